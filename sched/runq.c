@@ -25,24 +25,3 @@ void runq_append_list(struct runq *q, struct g_list gs)
 		word_store(runq_slot(q, tail), g);
 	word_store_release(&q->tail, end);
 }
-
-size_t runq_steal_half(struct runq *q, struct runq *victim)
-{
-	for (;;) {
-		uint64_t head = word_load_acquire(&victim->head);
-		uint64_t length = word_load_acquire(&victim->tail) - head;
-		uint64_t count = length - length / 2;
-
-		if (!count)
-			return 0;
-		if (length > RUNQ_SIZE) /* head was read long before tail */
-			continue;
-		for (uint64_t i = 0; i < count; i++)
-			word_store(runq_slot(q, q->tail + i),
-				   word_load(runq_slot(victim, head + i)));
-		if (word_cas_release(&victim->head, head, head + count)) {
-			word_store_release(&q->tail, q->tail + count);
-			return count;
-		}
-	}
-}

@@ -15,8 +15,6 @@
 HIDDEN void runq_overflow(struct runq *q);
 /* The caller knows that there is room. */
 void runq_append_list(struct runq *q, struct g_list gs);
-/* Moves half of the victim's ring to q's, which is empty. Returns how many. */
-size_t runq_steal_half(struct runq *q, struct runq *victim);
 
 /* For any M. */
 static inline size_t runq_ring_length(const struct runq *q)

@@ -1,6 +1,7 @@
 #include "sched/steal.h"
 #include "sched/policy.h"
 #include "sched/runq.h"
+#include "sched/thief.h"
 #include "sched/timer.h"
 #include "sched/woken.h"
 
@@ -78,32 +79,15 @@ static size_t steal_from(struct m *m, struct p *victim, bool last_round)
 	return count || !last_round ? count : steal_last_resort(m, victim);
 }
 
-/* A step that has no factor in common with `count` reaches each of the Ps once. */
-static uint32_t random_step(struct m *m, uint32_t count)
-{
-	for (uint32_t step = m_random(m, count) + 1;; step++) {
-		uint32_t a = step, b = count;
-
-		while (b) {
-			uint32_t rest = a % b;
-
-			a = b;
-			b = rest;
-		}
-		if (a == 1)
-			return step;
-	}
-}
-
 bool steal_work(struct m *m)
 {
 	uint32_t p_count = ps_in_use();
 
 	for (int round = 1; round <= ROUNDS; round++) {
-		/* In random order, so that thieves do not all fall on one victim. */
-		uint32_t id = m_random(m, p_count), step = random_step(m, p_count);
+		struct victim_order order = choose_victim_order(m, p_count);
+		uint32_t id = order.first;
 
-		for (uint32_t i = 0; i < p_count; i++, id = (id + step) % p_count) {
+		for (uint32_t i = 0; i < p_count; i++, id = (id + order.step) % p_count) {
 			struct p *victim = sched.ps[id];
 			size_t count = victim == m->p ? 0 : steal_from(m, victim, round == ROUNDS);
 
