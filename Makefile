@@ -4,6 +4,7 @@ define HELP
 Commands
   make run      install what is missing, build APP and boot it in QEMU (the default)
   make build    build APP, and print the path of its Image
+  make profile  as run, then count the instructions by function
   make image    write an SD card image of APP for BOARD to the file OUT
   make flash    write that image to the card DEVICE, and read it back; BOARD is required
   make test     run every test; with BOARD, the guest tests on that board
@@ -31,6 +32,8 @@ Variables
   DISK=disk.img       give the guest this raw image as its disk
   UART_PORT=7000      join 127.0.0.1:UART_PORT to the board's second UART
   FILES=data          fill the file system from this folder
+  FUNCTION=main       make profile shows this function by instruction
+  FROM=main TO=exit   make profile counts only between these functions
   PREFIX=/usr/local   where the SDK goes
   TIMEOUT=60          stop after this many seconds, with status 124
   NEWLIB_SRC= LWIP_SRC=  unpacked sources to use in place of a download
@@ -39,14 +42,15 @@ endef
 # Values travel in the environment, unexpanded, so quotes and dollar signs arrive as typed.
 VARIABLES := APP APP_CFLAGS ARGS BOARD CPUS MEM ICOUNT PORT NET DISK TIMEOUT NEWLIB_SRC LWIP_SRC
 VARIABLES += UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
+VARIABLES += FUNCTION FROM TO
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
 MAKEOVERRIDES :=
 export PYTHONPATH := $(CURDIR)/tools
 
-.PHONY: run build image flash install dist setup test bench lint format clean help python
+.PHONY: profile run build image flash install dist setup test bench lint format clean help python
 .SILENT:
 
-run build image flash: python
+run profile build image flash: python
 	exec python3 -m hartgo $@
 
 install dist: python

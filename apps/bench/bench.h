@@ -14,7 +14,8 @@ struct workload {
 
 /* Each table ends with an empty entry. */
 extern const struct workload switching_workloads[], channel_workloads[], lock_workloads[],
-	timer_workloads[], primitive_workloads[], model_workloads[], pthread_workloads[];
+	timer_workloads[], primitive_workloads[], model_workloads[], pthread_workloads[],
+	interrupt_workloads[];
 
 /* Prints "name figure". */
 void report(const char *name, int64_t total, long operations);
@@ -30,11 +31,17 @@ void mark(void);
 void in_parallel(int count, void (*fn)(long), long operations);
 
 /* These end the program on failure. */
-void require(bool condition, const char *what);
+_Noreturn void expected(const char *what);
 struct chan *make_chan(size_t capacity); /* of longs */
+
+static inline void require(bool condition, const char *what)
+{
+	if (!condition)
+		expected(what);
+}
 
 static inline void spawn(void (*fn)(void *), void *arg)
 {
 	if (go(fn, arg))
-		require(false, "memory for a G");
+		expected("memory for a G");
 }

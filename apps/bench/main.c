@@ -6,16 +6,15 @@
 #include <string.h>
 
 static const struct workload *const tables[] = {
-	switching_workloads, channel_workloads, lock_workloads,	   timer_workloads,
-	primitive_workloads, model_workloads,	pthread_workloads, NULL};
+	switching_workloads, channel_workloads,	  lock_workloads,
+	timer_workloads,     primitive_workloads, model_workloads,
+	pthread_workloads,   interrupt_workloads, NULL};
 static bool wants_marks;
 
-void require(bool condition, const char *what)
+void expected(const char *what)
 {
-	if (!condition) {
-		fprintf(stderr, "bench: expected %s\n", what);
-		exit(1);
-	}
+	fprintf(stderr, "bench: expected %s\n", what);
+	exit(1);
 }
 
 struct chan *make_chan(size_t capacity)

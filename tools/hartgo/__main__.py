@@ -8,12 +8,13 @@ from .card_commands import flash_card, make_image, run_from_card
 from .host import IS_SDK, Failure, run_main
 from .kernel import require_programs
 from .options import read_command_line
+from .profile.command import run_profiled
 from .qemu import check_emulated, check_image_fits, claimable_port, qemu_command
 from .runner import run
 from .settings import Settings, read_settings
 
 
-def run_app(settings: Settings) -> int:
+def check_can_run(settings: Settings) -> None:
     check_emulated(settings)
     if settings.port:
         claimable_port(settings.port)
@@ -21,11 +22,20 @@ def run_app(settings: Settings) -> int:
         claimable_port(settings.uart_port, "UART_PORT")
     if IS_SDK:
         require_programs(settings.board.architecture, settings.board.qemu_command[0], "setpriv")
+
+
+def run_app(settings: Settings) -> int:
+    check_can_run(settings)
     if settings.boots_from_card:
         return run_from_card(settings)
     image = build(settings).image
     check_image_fits(image, settings.memory_mib)
     return run(qemu_command(settings, image), settings.timeout)
+
+
+def profile_app(settings: Settings) -> int:
+    check_can_run(settings)
+    return run_profiled(settings)
 
 
 def build_app(settings: Settings) -> int:
@@ -35,7 +45,8 @@ def build_app(settings: Settings) -> int:
     return 0
 
 
-COMMANDS = {"run": run_app, "build": build_app, "image": make_image, "flash": flash_card}
+COMMANDS = {"run": run_app, "build": build_app, "image": make_image, "flash": flash_card,
+            "profile": profile_app}
 
 
 def main() -> int:

@@ -31,6 +31,8 @@ def tidy_command(kernels: dict[str, Kernel], file: str) -> list[str]:
     kernel = kernels.get(Path(file).parent.name) or next(iter(kernels.values()))
     if file.startswith("tests/host/"):
         flags = [*HOST_TEST_FLAGS, "-isystem", f"{kernel.folder}/dtc/libfdt"]
+    elif file.startswith("tools/"):
+        flags = []
     else:
         is_app = file.startswith(("apps/", "tests/"))
         flags = [f"--target={kernel.toolchain.newlib_host}", *kernel.toolchain.machine_flags,

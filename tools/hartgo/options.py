@@ -14,7 +14,7 @@ OPTIONS = {
     "ARGS": "boot options, such as 'policy=rr slice=1ms'",
     "BOARD": "the board; by default the one that the program was built for",
     "BOOT": "sd boots the card's image through the board's firmware",
-    "OUT": "the file that the image command writes",
+    "OUT": "the file that the image or profile command writes",
     "DEVICE": "the card that the flash command writes",
     "CPUS": "harts",
     "MEM": "memory, such as 256M or 2G",
@@ -22,6 +22,9 @@ OPTIONS = {
     "PORT": "forward 127.0.0.1:PORT to the guest's port 80",
     "NET": "open lets the guest reach the outside",
     "DISK": "a raw image, as the guest's disk",
+    "FUNCTION": "functions that the profile shows by instruction, with commas between",
+    "FROM": "profile only from this function, or from an interrupt",
+    "TO": "and until this one",
     "TIMEOUT": "stop after this many seconds, with status 124",
 }
 ESCAPE, ESCAPE_SHIFT = "\x1f", 0x40  # as in boot/options.c

@@ -1,0 +1,1 @@
+"""`make profile`: exact counts of the instructions that a program executes."""
