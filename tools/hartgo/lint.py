@@ -60,10 +60,12 @@ def main() -> int:
         return 0
     kernels = {name: prepare_kernel(read_settings({**os.environ, "BOARD": f"qemu-{name}"}))
                for name in TOOLCHAINS}
+    os.environ["NODE_PATH"] = "/usr/share/nodejs"  # for Debian's eslint under another's Node.js
     checks = [
         ["clang-format", "--dry-run", "--Werror", *c_files],
         ["flake8"],
         ["mypy"],
+        ["eslint", "--format=unix", *files("*.js")],
         ["shellcheck", *shell_scripts()],
         *(tidy_command(kernels, file) for file in files("*.c")),
     ]

@@ -18,8 +18,9 @@ from pathlib import Path
 from .host import BUILD, KERNELS, ROOT, Failure, locked, run_main, say
 from .kernel import Kernel, build_kernel, preempts_at_calls
 from .settings import Settings, expand_path, read_settings
-from .sources import NEWLIB, fetch
+from .sources import D3, NEWLIB, fetch
 from .toolchain import TOOLCHAINS
+from .trace.webpage import D3_IN_SDK, D3_LICENCE, D3_SCRIPT
 
 DEFAULT_PREFIX = "/usr/local"
 PACKAGE = "hartgo-sdk"
@@ -63,6 +64,8 @@ def install(prefix: Path) -> None:
 def fill(home: Path, builds: list[Settings]) -> None:
     for name in COPIED:
         copy(ROOT / name, home / name)
+    for name in D3_SCRIPT, D3_LICENCE:
+        copy(fetch(D3) / name, home / D3_IN_SDK / name)
     for settings in builds:
         kernel = build_kernel(settings)
         with kernel.in_use():

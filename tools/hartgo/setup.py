@@ -10,7 +10,7 @@ from .host import TOOLS, execute, run_main
 from .kernel import build_kernel
 from .ports import PORTS
 from .settings import read_settings
-from .sources import fetch
+from .sources import D3, fetch
 from .toolchain import TOOLCHAINS
 
 PACKAGE_GROUPS = ["run", "image", "test", "lint", *TOOLCHAINS]
@@ -18,7 +18,8 @@ PACKAGE_GROUPS = ["run", "image", "test", "lint", *TOOLCHAINS]
 
 def main() -> int:
     execute(TOOLS / "install-packages", *PACKAGE_GROUPS, failure="the packages were not installed")
-    for source in [*LINUX.values(), *FIRMWARE.values(), *(port.source for port in PORTS.values())]:
+    ports = [port.source for port in PORTS.values()]
+    for source in [D3, *LINUX.values(), *FIRMWARE.values(), *ports]:
         fetch(source)
     for architecture in TOOLCHAINS:
         for options in "", "preempt=call":

@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import shutil
 import subprocess
+import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fnmatch import fnmatch
 from pathlib import Path
 
 from .host import Failure, cache, execute, locked, say
@@ -67,6 +69,10 @@ ZSTD = replace(
     debian_package("pool/main/libz/libzstd/libzstd_1.5.7+dfsg.orig.tar.xz",
                    sha256="0c092ef267edce57ba7f3f2645c861f72eaf5e76273c6c3632869423464b90a5",
                    sha1="232037627d9d8bd80033e4316bdb62f737c9968f"), name="zstd-1.5.7")
+D3 = debian_package(  # goes into each trace.html
+    "pool/main/n/node-d3/node-d3_5.16.0-10_all.deb",
+    sha256="01517f8e07c07f1d67db4be91848e4c4ee138c15450ab0c53042c2a4d9c1e163",
+    sha1="e09758e5e93ff132ba1fae8c20fa7828f075a762")
 
 POSIX_TEST_SUITE = Source(  # the Open POSIX Test Suite, for tests/test_posix_suite.py
     "posixtestsuite-1.5.2",
@@ -99,8 +105,10 @@ def unpack(source: Source, archive: Path, folder: Path) -> None:
         shutil.unpack_archive(archive, folder)
         return
     (folder / "root").mkdir(parents=True)
-    execute("sh", "-c", 'dpkg-deb --fsys-tarfile "$0" | tar -x --no-same-owner --wildcards "$1"',
-            archive, source.keep, cwd=folder / "root", failure=f"could not unpack {archive.name}")
+    # ar comes with GCC, whereas dpkg is on Debian's kin alone.
+    execute("ar", "x", archive, cwd=archive.parent, failure=f"could not unpack {archive.name}")
+    with tarfile.open(next(archive.parent.glob("data.tar*"))) as data:
+        data.extractall(folder / "root", (file for file in data if fnmatch(file.name, source.keep)))
 
 
 def download(source: Source, folder: Path) -> Path:

@@ -1,0 +1,67 @@
+// Moves from event to event, and tells the story of the current one.
+
+import { byId, count, element, moment } from "format.js";
+import { sentencesFor } from "sentences.js";
+import { change, state, watch } from "state.js";
+import { NOBODY, causeOf, idOf, kindOf, timeOf, trace, wakerOf } from "trace.js";
+
+const ofKind = (...kinds) => event => kinds.includes(kindOf(event));
+
+const STOPS = {
+  "every event": () => true,
+  "runs": ofKind("RUN"),
+  "steals": ofKind("STEAL"),
+  "wakes": event => kindOf(event) === "READY" && ["BY_G", "TIMER", "DEVICE"].includes(causeOf(event)),
+  "preemptions": ofKind("PREEMPT"),
+  "blocking calls": event => kindOf(event).startsWith("CALL_") || causeOf(event) === "HAND_OFF",
+  "stops of the world": ofKind("WORLD_STOP", "WORLD_START"),
+  "lost events": ofKind("LOST"),
+};
+
+const stops = byId("stops"), slider = byId("position");
+
+const concernsFollowed = event =>
+  state.followed === NOBODY || trace.events.g[event] === state.followed || wakerOf(event) === state.followed;
+
+function step(direction) {
+  const isStop = STOPS[stops.value];
+  for (let event = state.event + direction; event >= 0 && event <= trace.lastEvent; event += direction) {
+    if (concernsFollowed(event) && isStop(event)) {
+      change({ event });
+      return;
+    }
+  }
+  const whose = state.followed === NOBODY ? "" : ` of ${idOf(state.followed)}`;
+  const what = stops.selectedIndex ? stops.value : "events";
+  tell(` · no ${direction > 0 ? "later" : "earlier"} ${what}${whose}`);
+}
+
+function tell(remark = "") {
+  const [what, why] = sentencesFor(state.event);
+  byId("when").textContent =
+    `Event ${count(state.event + 1)} of ${count(trace.lastEvent + 1)}, at ${moment(timeOf(state.event))}${remark}`;
+  byId("what").textContent = what;
+  byId("why").textContent = why || "";
+  slider.value = state.event;
+}
+
+function labelFollowButton() {
+  const isFollowing = state.followed !== NOBODY;
+  byId("follow").setAttribute("aria-pressed", isFollowing);
+  byId("follow").firstChild.textContent = isFollowing ? `Following ${idOf(state.followed)}` : "Follow this G";
+}
+
+export function startStepper() {
+  stops.append(...Object.keys(STOPS).map(name => element("option", {}, name)));
+  slider.max = trace.lastEvent;
+  slider.oninput = () => change({ event: slider.valueAsNumber });
+  byId("first").onclick = () => change({ event: 0 });
+  byId("last").onclick = () => change({ event: trace.lastEvent });
+  byId("back").onclick = () => step(-1);
+  byId("forward").onclick = () => step(1);
+  byId("next-stop").onclick = () => { stops.selectedIndex = (stops.selectedIndex + 1) % stops.length; };
+  byId("follow").onclick = () =>
+    change({ followed: state.followed === NOBODY ? trace.events.g[state.event] : NOBODY });
+  watch(["event"], tell);
+  watch(["followed"], labelFollowButton);
+}
