@@ -10,7 +10,8 @@
 
 enum {
 	LEVEL,
-	LIFT_SEEN
+	LIFT_SEEN,
+	RUN_TIME_AT_DROP
 }; /* in task->data */
 enum {
 	FIRST_USE
@@ -52,8 +53,11 @@ static void charge(struct task_queue *queue, struct task *running, int64_t time)
 {
 	bool used_up_just_now = running->slice_left <= 0 && running->slice_left + time > 0;
 
-	if (!used_up_just_now)
+	/* The short turn that a woken G is given is no slice. */
+	if (!used_up_just_now ||
+	    running->run_time - running->data[RUN_TIME_AT_DROP] < queue->slice / 2)
 		return;
+	running->data[RUN_TIME_AT_DROP] = running->run_time;
 	running->data[LEVEL] = level(queue, running);
 	running->data[LIFT_SEEN] = lifts(queue);
 	if (running->data[LEVEL] < LEVELS - 1)
