@@ -49,6 +49,9 @@ int gomaxprocs(int n); /* returns the old value; n < 1 changes nothing, and 256 
 void g_pin(void);
 void g_unpin(void);
 
+/* For a loop that spins: rests the hart for some microseconds. The G goes on running, with its P. */
+void m_nap(void);
+
 /* Around code that holds its hart, as a blocking system call does. */
 void blocking_begin(void);
 void blocking_end(void);
