@@ -9,6 +9,7 @@ Commands
   make flash    write that image to the card DEVICE, and read it back; BOARD is required
   make test     run every test; with BOARD, the guest tests on that board
   make bench    run the benchmarks, beside their peers' figures
+  make compare  run JOBS under every policy, and show a table and Gantt charts
   make install  install the SDK in PREFIX
   make dist     pack the SDK, and print the path of the archive
   make setup    fetch everything now, so that all commands then work offline
@@ -34,6 +35,8 @@ Variables
   FILES=data          fill the file system from this folder
   FUNCTION=main       make profile shows this function by instruction
   FROM=main TO=exit   make profile counts only between these functions
+  JOBS='100 10@10'    for make compare; JOBS='random=5 seed=7' draws a list
+  POLICY=mine.c       a policy of your own to compare; ONLY='fifo rr' leaves the others out
   PREFIX=/usr/local   where the SDK goes
   TIMEOUT=60          stop after this many seconds, with status 124
   NEWLIB_SRC= LWIP_SRC=  unpacked sources to use in place of a download
@@ -43,11 +46,12 @@ endef
 VARIABLES := APP APP_CFLAGS ARGS BOARD CPUS MEM ICOUNT PORT NET DISK TIMEOUT NEWLIB_SRC LWIP_SRC
 VARIABLES += UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
 VARIABLES += FUNCTION FROM TO
+VARIABLES += JOBS POLICY ONLY
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
 MAKEOVERRIDES :=
 export PYTHONPATH := $(CURDIR)/tools
 
-.PHONY: profile run build image flash install dist setup test bench lint format clean help python
+.PHONY: profile run build image flash install dist setup test bench compare lint format clean help python
 .SILENT:
 
 run profile build image flash: python
@@ -65,7 +69,7 @@ test:
 	tools/install-packages run test image riscv64 aarch64
 	exec /usr/bin/python3 -m pytest --numprocesses=2
 
-bench setup: python
+bench compare setup: python
 	exec python3 -m hartgo.$@
 
 lint format:

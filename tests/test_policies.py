@@ -5,7 +5,7 @@ import re
 import pytest
 
 from cases import GUEST, check_cases, run_case
-from job_model import random_jobs, simulate
+from job_model import Job, random_jobs, random_jobs_with_io, simulate
 
 EXACT = ["fifo", "sjf", "stcf", "rr", "mlfq", "priority"]
 POLICIES = [*EXACT, "cfs", "stride", "lottery"]
@@ -42,30 +42,62 @@ def test_experiment_7_gives_the_textbook_table(run, options, jobs, expected):
         assert figures[name] == pytest.approx(value, abs=0.2)
 
 
-@pytest.mark.parametrize("seed, count", [(1, 12), (2, 64)])
-@pytest.mark.parametrize("policy", EXACT)
-def test_jobs_agree_with_the_model(run, policy, seed, count):
-    jobs, slice_ = random_jobs(seed * 100 + EXACT.index(policy), count)
+def check_against_model(run, policy, jobs, slice_):
     figures = run_jobs(run, f"policy={policy} slice={slice_}us", " ".join(map(str, jobs)))
     for name, times in zip(COLUMNS, zip(*simulate(policy, jobs, slice_))):
         assert figures[name] == pytest.approx([time / 1000 for time in times], abs=0.1)
 
 
+@pytest.mark.parametrize("seed, count", [(1, 12), (2, 64)])
+@pytest.mark.parametrize("policy", EXACT)
+def test_jobs_agree_with_the_model(run, policy, seed, count):
+    check_against_model(run, policy, *random_jobs(seed * 100 + EXACT.index(policy), count))
+
+
+@pytest.mark.parametrize("policy", EXACT)
+def test_jobs_with_io_agree_with_the_model(run, policy):
+    check_against_model(run, policy, *random_jobs_with_io(EXACT.index(policy), 6, policy))
+
+
+def test_policy_sees_all_of_a_thousand_jobs_before_it_chooses(run):
+    check_against_model(run, "sjf", [Job(140 - 20 * (i // 250)) for i in range(1000)], 10000)
+
+
+def test_mlfq_takes_no_woken_turn_for_a_slice(run):
+    """Job 0 wakes at level 1. Dropped again for its 100 µs, it would take turns with job 1."""
+    figures = run_jobs(run, "policy=mlfq slice=1ms", "1/3/0.9 9")
+    assert figures["turnaround"][0] == pytest.approx(4.9, abs=0.05)
+
+
+def test_drawn_jobs_are_printed_as_they_could_be_typed(run):
+    def output(jobs):
+        return run("jobs", icount=True, args=f"policy=fifo -- {jobs}").stdout.split("\n", 1)
+
+    drawn, figures = output("Random = 2, IO, seed=4")
+    assert drawn == "jobs 10/5/10 20:5"
+    again = "\n".join(output(drawn.removeprefix("jobs ")))
+    assert [round(float(time)) for time in re.findall(r"[\d.]+", again)] == [
+        round(float(time)) for time in re.findall(r"[\d.]+", figures)]
+
+
 def test_jobs_as_people_type_them(run):
-    figures = run_jobs(run, "POLICY=SJF", "2ms, 1.02:+3,1.01@0MS   .5@10.:-20 ,")
-    assert figures["turnaround"] == pytest.approx([4.03, 2.03, 1.01, 0.5], abs=0.02)
+    figures = run_jobs(run, "POLICY=SJF", "2ms, 1.02:+3,1.01@0MS   .5@10.:-20 , "
+                       "300 us @ 0.011s : 1;1 / 2 / 0.5 X 2@12")
+    assert figures["turnaround"] == pytest.approx([4.03, 2.03, 1.01, 0.5, 0.3, 6], abs=0.02)
 
 
 def test_jobs_share_a_queue_on_two_harts(run):
-    """Counted harts take turns of a millisecond or so, and each figure may be late by as much."""
     figures = run_jobs(run, "policy=fifo", "20 20 20 20", cpus=2)
-    assert figures["turnaround"] == pytest.approx([20, 20, 40, 40], abs=5)
+    assert figures["turnaround"] == pytest.approx([20, 20, 40, 40], abs=0.2)
 
 
 @pytest.mark.parametrize("args, words", [
     ("-- 5 ten", 'bad job "ten": RUN'), ("-- 5@-1", 'bad job "5@-1": ARRIVAL'),
     ("-- 5:20", 'bad job "5:20": NICE'), ("-- 5:1@2", 'bad job "5:1@2": a job is'),
-    ("-- " + "1 " * 65, "at most 64 jobs"), ("", "no jobs"),
+    ("-- " + "1 " * 1001, "at most 1000 jobs"), ("", "no jobs"),
+    ("-- 5/2", 'bad job "5/2": a job computes again'), ("-- 5/1/1x1000", "at most 999 times"),
+    ("-- random=0", "from 1 to 1000 jobs"), ("-- 5 seed=3", "go with random=N"),
+    ("-- 5 policy=rr", "boot options go before the --"),
     ("policy=edf -- 5", "policy=edf: it takes one of go, cfs, fifo"),
     ("policy=rr slice=10 -- 5", "slice=10: it takes a duration with its unit"),
 ], ids=lambda text: text[:20])

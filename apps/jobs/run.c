@@ -1,5 +1,6 @@
 /*
- * A job is a G that computes until the scheduler says that it has had its run time.
+ * A job is a G that computes until the scheduler says that it has had its run time. Its I/O is a
+ * sleep.
  *
  * A switch takes about a microsecond, where the textbook's takes none. That must neither add up nor
  * decide what happens first when a job's end, the end of its slice and an arrival fall together.
@@ -9,26 +10,22 @@
 #include "job.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
-#define LEAD_TIME (2 * MILLISECOND) /* to start all Gs before the first may run */
 #define MOMENT (4 * MICROSECOND)
 #define MAX_CATCH_UP (60 * MICROSECOND)
 
-static struct job *jobs;
-static int job_count;
-static int64_t origin;
+static struct job_list *list;
 static struct waitgroup all_done;
 
 /* These describe one P. With more, nothing is made up for. */
-static atomic_int in_progress;
-static _Atomic int64_t booked_until;	  /* when the finished jobs would have ended, at no cost */
-static _Atomic int64_t lag;		  /* how much longer they took */
+static atomic_int in_progress;	     /* jobs that are running or runnable */
+static _Atomic int64_t booked_until; /* when the finished phases would have ended, at no cost */
+static _Atomic int64_t lag;	     /* how much longer they took */
 static struct job *_Atomic last_finished; /* not yet counted in `lag` */
 
-static int64_t now(void)
+static int64_t min(int64_t a, int64_t b)
 {
-	return time_now() - origin;
+	return a < b ? a : b;
 }
 
 static struct g_stats stats_of(const struct job *job)
@@ -39,92 +36,139 @@ static struct g_stats stats_of(const struct job *job)
 	return stats;
 }
 
-/* How much less a job should do. One that has not waited has not been held up either. */
-static int64_t catch_up(int64_t waited)
+static int64_t lag_now(void)
 {
 	const struct job *last = atomic_exchange(&last_finished, NULL);
 
 	if (last)
-		lag += stats_of(last).run_time - last->run;
-
-	int64_t most = waited + MOMENT / 4 < MAX_CATCH_UP ? waited + MOMENT / 4 : MAX_CATCH_UP;
-
-	if (lag < MOMENT || gomaxprocs(0) > 1)
-		return 0;
-	return lag - MOMENT < most ? lag - MOMENT : most;
+		lag += stats_of(last).run_time - last->run - last->overrun;
+	return gomaxprocs(0) > 1 ? 0 : lag;
 }
 
-/* Returns the run time still to do. Between looks at that, it reads only the clock. */
-static int64_t compute_all_but(const struct job *job, int64_t margin)
+/* How much less a job should do. One that has not waited has not been held up either. */
+static int64_t catch_up(int64_t waited)
+{
+	int64_t behind = lag_now() - MOMENT;
+
+	return behind < 0 ? 0 : min(behind, min(waited + MOMENT / 4, MAX_CATCH_UP));
+}
+
+/*
+ * Computes until its run time is within `margin` of `goal`, and returns what is left. Between looks
+ * at that, it reads only the clock.
+ */
+static int64_t compute(struct job *job, int64_t goal, int64_t margin, bool catches_up)
 {
 	for (;;) {
 		struct g_stats stats = stats_of(job);
-		int64_t left = job->run - catch_up(stats.wait_time) - stats.run_time;
+		int64_t left = goal - stats.run_time - (catches_up ? catch_up(stats.wait_time) : 0);
 
+		timeline_note_running(job);
 		if (left <= margin)
 			return left;
-		for (int64_t next_look = now() + (left - MAX_CATCH_UP) / 2; now() < next_look;)
+		for (int64_t next_look = now() + (left - MAX_CATCH_UP) / 2; now() < next_look;) {
 			for (volatile int work = 0; work < 200; work++)
 				;
+			if (num_cpu() >
+			    1) /* or an emulator would run one hart at a time, for long */
+				m_nap();
+			timeline_note_running(job);
+		}
 	}
 }
 
-/* When to leave the hart so that an arrival due at about `end` is queued first; 0 if none is. */
+/* When to leave the hart so that a job due at about `end` is queued first; 0 if none is. */
 static int64_t arrival_near(int64_t end)
 {
-	for (int i = 0; i < job_count; i++)
-		if (jobs[i].arrival > end - 2 * MOMENT && jobs[i].arrival < end + 2 * MOMENT)
-			return jobs[i].arrival + MOMENT * 3 / 4;
+	for (int i = 0; i < list->count; i++) {
+		int64_t due = atomic_load_explicit(&list->jobs[i].due, memory_order_relaxed);
+
+		if (due > end - 2 * MOMENT && due < end + 2 * MOMENT)
+			return due + MOMENT * 3 / 4;
+	}
 	return 0;
+}
+
+static void join_in(const struct job *job)
+{
+	if (in_progress++)
+		return;
+	if (booked_until < job->due)
+		booked_until = job->due;
+	last_finished = NULL;
+	lag = now() - booked_until;
+}
+
+/*
+ * A phase that ends with its slice uses all of it, and goes straight on to its I/O. So the job
+ * computes a little too long, pinned, because a pinned G that is preempted gets the hart back.
+ */
+static void compute_then_do_io(struct job *job, int64_t goal, int64_t run, int64_t io)
+{
+	compute(job, goal + job->overrun, min(MAX_CATCH_UP / 2, run), false);
+	g_pin();
+
+	int64_t left = compute(job, goal + job->overrun, 4 * MOMENT, false);
+	int64_t end = now() + left, keep_until = arrival_near(end);
+	int64_t io_start = end - min(lag_now(), MAX_CATCH_UP);
+
+	timeline_note_io(job, io_start, io_start + io);
+	compute(job, goal + job->overrun + MOMENT / 2, 0, false);
+	while (now() < keep_until)
+		;
+
+	int64_t overrun = stats_of(job).run_time - goal;
+
+	lag += overrun - job->overrun;
+	job->overrun = overrun;
+	job->due = io_start + io;
+	booked_until += run;
+	in_progress--;
+	g_unpin();
+	g_sleep(job->due - now());
+	join_in(job);
+}
+
+static void compute_to_end(struct job *job)
+{
+	/* Its slice ends early by what it has overrun in it. */
+	int64_t margin = 4 * MOMENT + min(job->overrun, MAX_CATCH_UP / 2);
+	int64_t left = compute(job, job->run + job->overrun, margin, true);
+
+	job->finished = now() + (left > 0 ? left : 0);
+	booked_until += job->phases[job->phase_count - 1];
+
+	int64_t keep_until = arrival_near(job->finished);
+
+	compute(job, job->run + job->overrun, 0, true);
+	while (now() < keep_until)
+		;
+	lag_now();
+	last_finished = job;
+	in_progress--;
 }
 
 static void run_job(void *arg)
 {
 	struct job *job = arg;
+	int64_t goal = 0;
 
 	job->first_ran = now();
 	job->g = g_id();
-	if (!in_progress++) {
-		if (booked_until < job->arrival)
-			booked_until = job->arrival;
-		last_finished = NULL;
-		lag = job->first_ran - booked_until;
+	join_in(job);
+	for (int i = 0; i + 1 < job->phase_count; i += 2) {
+		goal += job->phases[i];
+		compute_then_do_io(job, goal, job->phases[i], job->phases[i + 1]);
 	}
-
-	int64_t left = compute_all_but(job, 4 * MOMENT);
-
-	job->finished = now() + (left > 0 ? left : 0);
-	booked_until += job->run;
-
-	int64_t keep_until = arrival_near(job->finished);
-
-	compute_all_but(job, 0);
-	while (now() < keep_until)
-		;
-	catch_up(0);
-	last_finished = job;
-	in_progress--;
+	compute_to_end(job);
 	waitgroup_done(&all_done);
 	waitgroup_wait(&all_done); /* its times can be read only while it lives */
 }
 
-int run_jobs(struct job *list, int count)
+void run_jobs(struct job_list *jobs)
 {
-	jobs = list;
-	job_count = count;
-	origin = time_now() + LEAD_TIME;
-	waitgroup_add(&all_done, count);
-	for (int i = 0; i < count; i++) {
-		char name[16];
-
-		snprintf(name, sizeof(name), "job %d", i);
-		if (go_with((struct g_options){.name = name,
-					       .nice = list[i].nice,
-					       .burst = list[i].run,
-					       .start = origin + list[i].arrival},
-			    run_job, &list[i]))
-			return -ENOMEM;
-	}
+	list = jobs;
+	waitgroup_add(&all_done, list->count);
+	start_jobs(list, run_job);
 	waitgroup_wait(&all_done);
-	return 0;
 }

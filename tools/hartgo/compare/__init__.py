@@ -1,0 +1,1 @@
+"""`make compare`: every policy on the same jobs, as a table and as Gantt charts."""
