@@ -13,6 +13,7 @@
 #define ESCAPE_SHIFT 0x40
 #define MIN_SLICE (10 * MICROSECOND)
 #define MAX_SLICE (3600 * SECOND)
+#define DEFAULT_TRACE_SIZE ((size_t)64 << 20)
 #define LOOPBACK_NETWORK 127
 #define FIRST_MULTICAST_NETWORK 224
 
@@ -102,6 +103,28 @@ static bool set_schedtrace(struct sched_options *options, const char *value)
 static bool set_scheddetail(struct sched_options *options, const char *value)
 {
 	return read_switch(value, &options->trace_detail);
+}
+
+/* A switch, or the most memory that the trace may take, such as "512K" or "8M". */
+static bool set_trace(struct sched_options *options, const char *value)
+{
+	static const char units[] = "kmg";
+	size_t memory = pages_stats().total;
+	uint64_t count;
+	bool on;
+
+	if (read_switch(value, &on)) {
+		options->trace_size = on ? MIN(memory / 4, DEFAULT_TRACE_SIZE) : 0;
+		return true;
+	}
+
+	const char *rest = read_digits(value, &count);
+	const char *unit =
+		rest && rest[0] && !rest[1] ? strchr(units, rest[0] | ('a' - 'A')) : NULL;
+
+	return unit && count &&
+	       !__builtin_mul_overflow(count, 1024L << 10 * (unit - units), &options->trace_size) &&
+	       options->trace_size <= memory;
 }
 
 static bool set_slice(struct sched_options *options, const char *value)
@@ -224,6 +247,7 @@ static const struct option {
 	{"maxcpus", set_maxcpus, "a number from 1 to 64"},
 	{"schedtrace", set_schedtrace, "a period in milliseconds from 1 to 3600000, or 0 for none"},
 	{"scheddetail", set_scheddetail, "0 or 1"},
+	{"trace", set_trace, "0, 1, or a size that the memory holds, such as 512K or 8M"},
 	{"preempt", set_preempt, "async, call or off"},
 	{"policy", set_policy, policy_names},
 	{"accounting", set_accounting, "0 or 1"},

@@ -1,5 +1,6 @@
 #include "drivers/irq.h"
 #include "kernel/spinlock.h"
+#include "sched/trace.h"
 
 #define MAX_IRQS 1024
 
@@ -18,6 +19,7 @@ static void dispatch(void)
 {
 	unsigned irq = claimed = controller->claim();
 
+	TRACE(trace_device_interrupt(irq));
 	if (irq && irq < MAX_IRQS && lines[irq].handler)
 		lines[irq].handler(lines[irq].arg);
 	if (claimed)

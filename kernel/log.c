@@ -18,7 +18,7 @@ static void write_by_firmware(const char *text, size_t length)
 		arch_firmware_putchar(text[i]);
 }
 
-static void write_text(const char *text, size_t length)
+void log_write(const char *text, size_t length)
 {
 	(device ? device->write : write_by_firmware)(text, length);
 }
@@ -27,7 +27,7 @@ void log_start(const struct log_device *console)
 {
 	device = console;
 	log_begin();
-	write_text(start_mark, strlen(start_mark));
+	log_write(start_mark, strlen(start_mark));
 	log_end();
 }
 
@@ -50,7 +50,7 @@ bool log_seize(void)
 {
 	if (device)
 		return device->seize();
-	write_text(start_mark, strlen(start_mark));
+	log_write(start_mark, strlen(start_mark));
 	return false;
 }
 
@@ -77,7 +77,7 @@ void log_vprintf(const char *format, va_list arguments)
 	char text[MAX_PIECE];
 
 	log_vformat(text, sizeof(text), format, arguments);
-	write_text(text, strlen(text));
+	log_write(text, strlen(text));
 }
 
 void log_printf(const char *format, ...)
@@ -97,7 +97,7 @@ void log_line(const char *format, ...)
 	va_start(arguments, format);
 	log_begin();
 	log_vprintf(format, arguments);
-	write_text("\n", 1);
+	log_write("\n", 1);
 	log_end();
 	va_end(arguments);
 	hart_restore_mask(was_masked);

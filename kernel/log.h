@@ -25,6 +25,7 @@ void log_begin(void);
 bool log_try_begin(void); /* false: try again soon */
 void log_printf(const char *format, ...) PRINTF_LIKE(1);
 void log_vprintf(const char *format, va_list arguments);
+void log_write(const char *text, size_t length);
 void log_end(void);
 
 /* All of that for one line, given without its line end. This one may be called unmasked too. */

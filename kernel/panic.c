@@ -2,11 +2,16 @@
 #include "kernel/log.h"
 #include "kernel/panic_hook.h"
 
+#define INTERRUPTED_STATUS 130 /* as from a shell */
+
 void (*panic_describe_g)(void);
+void (*machine_last_words)(enum machine_ending ending, const char *panic);
 
 static struct hart *last_hart; /* the one that is stopping the machine */
 static bool has_console, in_mid_line, wants_reset;
 static int panics;
+static enum machine_ending ending;
+static char first_panic[160];
 
 /* Of several harts that get here, one goes on. */
 static void stop_other_harts(void)
@@ -27,11 +32,21 @@ static void seize_console(void)
 	in_mid_line = log_seize();
 }
 
+static void say_last_words(void)
+{
+	__auto_type say = machine_last_words;
+
+	machine_last_words = NULL; /* it may panic itself */
+	if (say)
+		say(ending, first_panic);
+}
+
 _Noreturn void machine_stop(int status)
 {
 	stop_other_harts();
 	panic_hook_leave();
 	seize_console();
+	say_last_words();
 	/* Boards have no exit device, so how the run ends travels as the console's last line. */
 	if (wants_reset) {
 		log_printf("\036reboot\n");
@@ -44,11 +59,28 @@ _Noreturn void machine_stop(int status)
 	arch_halt();
 }
 
+_Noreturn void machine_stop_by_key(void)
+{
+	stop_other_harts();
+	ending = ENDED_BY_KEY;
+	machine_stop(INTERRUPTED_STATUS);
+}
+
 _Noreturn void machine_reset(void)
 {
 	stop_other_harts();
 	wants_reset = true;
 	machine_stop(0);
+}
+
+static void remember_panic(const char *format, va_list arguments)
+{
+	va_list copy;
+
+	ending = ENDED_BY_PANIC;
+	va_copy(copy, arguments);
+	log_vformat(first_panic, sizeof(first_panic), format, copy);
+	va_end(copy);
 }
 
 static void print_cause(const char *prefix, const char *format, va_list arguments)
@@ -57,6 +89,8 @@ static void print_cause(const char *prefix, const char *format, va_list argument
 	panic_hook_fail(format, arguments);
 	if (++panics > 2) /* the report itself keeps faulting */
 		machine_stop(PANIC_STATUS);
+	if (panics == 1)
+		remember_panic(format, arguments);
 
 	const char *hook_failure = panics == 1 ? panic_hook_run() : NULL;
 

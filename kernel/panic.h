@@ -8,6 +8,15 @@
 /* Prints the running G's heading in a panic. */
 extern HIDDEN void (*panic_describe_g)(void);
 
+enum machine_ending {
+	ENDED_BY_EXIT,
+	ENDED_BY_PANIC,
+	ENDED_BY_KEY
+};
+
+/* Prints what is to follow all other output. `panic` is the message, or empty. */
+extern HIDDEN void (*machine_last_words)(enum machine_ending ending, const char *panic);
+
 /* Prints the cause, the running G and its backtrace. */
 _Noreturn void panic(const char *format, ...) PRINTF_LIKE(1) __attribute__((cold));
 _Noreturn void panic_at(const struct frame *at, const char *format, ...) PRINTF_LIKE(2);
@@ -20,6 +29,8 @@ _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 
 /* Stops every hart, sends the rest of the output and the status, and powers off. */
 _Noreturn void machine_stop(int status);
+/* The same, for Ctrl-C on the console. */
+_Noreturn void machine_stop_by_key(void);
 /* The same, but the machine starts again. */
 HIDDEN _Noreturn void machine_reset(void);
 

@@ -1,14 +1,20 @@
 /*
- * Each G's run and wait times, kept under accounting=1 and under every policy but `go`. That takes
- * the clock at each switch, so all Gs then have the trait G_TIMED and leave the short paths.
+ * Each G's run and wait times, kept under accounting=1, a trace, and every policy but `go`. That
+ * takes the clock at each switch, so all Gs then have the trait G_TIMED and leave the short paths.
  */
 #pragma once
 
-#include "sched/types.h"
+#include "sched/trace.h"
 
 ALWAYS_INLINE bool gs_are_timed(void)
 {
 	return unlikely(sched.common_traits & G_TIMED);
+}
+
+/* Whether g, though timed, is to be queued just as on the short paths. */
+ALWAYS_INLINE bool is_only_timed(const struct g *g)
+{
+	return word_load(&g->traits) == G_TIMED && !sched.options.policy;
 }
 
 /* It lies behind the descriptor and the thread-local variables, while Gs are timed. */
@@ -57,8 +63,10 @@ ALWAYS_INLINE struct task_queue *account_lock(struct p *p)
 
 ALWAYS_INLINE void account_stop(struct p *p)
 {
-	if (p->running)
+	if (p->running) {
+		TRACE(trace_block(p->running->g));
 		word_store_release(&p->running->running_on, NULL);
+	}
 	p->running = NULL;
 	p->runs_by_policy = false;
 	word_store(&p->running_weight, 0);
@@ -73,6 +81,7 @@ ALWAYS_INLINE void account_start(struct p *p, struct g *g)
 	word_store(&task->since, p->tasks->now);
 	word_store(&task->running_on, p);
 	p->running = task;
+	TRACE(trace_run(g, p));
 }
 
 /* Both, with the locking. g may be NULL. */

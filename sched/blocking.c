@@ -36,6 +36,7 @@ void blocking_begin(void)
 	m->blocking_since = clock_now();
 	if (m->slice_check > m->blocking_since + 2 * SHORT_CALL)
 		alarm_no_later_than(m->slice_check = m->blocking_since + 2 * SHORT_CALL);
+	TRACE((void)rare_call(trace_call, TRACE_CALL_BEGIN));
 	hart_unmask();
 }
 
@@ -64,6 +65,7 @@ static NOINLINE void return_without_p(struct m *m, struct g *g)
 			account_switch(m->p, g);
 		}
 	} else {
+		TRACE(trace_cause(g, WHY_CALL_RETURNED));
 		place(g, TASK_READIED);
 		switch_to(NULL);
 	}
@@ -77,6 +79,7 @@ void blocking_end(void)
 	hart_mask();
 	if (unlikely(!(word_and(&g->traits, ~(uint64_t)G_BLOCKING) & G_BLOCKING)))
 		panic("blocking_end without blocking_begin");
+	TRACE((void)rare_call(trace_call, TRACE_CALL_END));
 	if (unlikely(!this_m()->p))
 		return return_without_p(this_m(), g);
 	hart_unmask();

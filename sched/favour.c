@@ -11,7 +11,7 @@ static void deliver_to_another_m(struct g_list gs)
 	for (int i = 1; !p && i < hart_count; i++)
 		p = word_load_acquire(&m_by_id((this_hart()->id + i) % hart_count)->p);
 	p = p ?: sched.ps[0];
-	g_queue_join(&p->woken, gs);
+	send_gs(&p->woken, gs, WHY_NOTED);
 
 	struct m *holder = p->status == P_RUNNING ? p->m : NULL;
 
@@ -23,7 +23,7 @@ static void deliver_to_another_m(struct g_list gs)
 /* Outside an interrupt, nothing would look at the queue before the running G stops. */
 static void deliver_here(struct m *m, struct g_list gs)
 {
-	g_queue_join(&m->p->woken, gs);
+	send_gs(&m->p->woken, gs, WHY_NOTED);
 	m->path = THOROUGH_PATH;
 	if (m->in_finish_interrupt || m->current == &m->g0 || gs.first == m->current)
 		return;
@@ -42,7 +42,7 @@ void deliver_favoured(struct g_list *gs, bool always)
 	if (!is_free && gs->first != m->current && start_idle_p_with(gs))
 		return;
 	if (!is_free && !always && sched.options.preempt != PREEMPT_ASYNC)
-		g_queue_join(&sched.global, *gs);
+		send_gs(&sched.global, *gs, WHY_NOTED);
 	else if (m->p)
 		deliver_here(m, *gs);
 	else

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "sched/gqueue.h"
+#include "sched/trace.h"
 
 /* A woken G runs this long before another wake-up may preempt it. */
 #define WOKEN_TURN (100 * MICROSECOND)
@@ -22,7 +22,7 @@ static inline bool favoured_g_waits(const struct m *m, const struct p *p)
 /* Makes them ordinary Gs. True if there were any, which the caller must announce. */
 static inline bool dismiss_followers(struct p *p)
 {
-	return g_queue_move(&sched.global, &p->followers);
+	return send_all_gs(&sched.global, &p->followers, WHY_DISMISSED);
 }
 
 /* Books the favour given so far, and returns the credit that is left. */

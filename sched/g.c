@@ -101,8 +101,10 @@ static struct g *create_with(const struct g_options *options, unsigned traits, v
 	word_store(&g->own_rank, rank_of(options->nice, options->realtime));
 	word_store(&g->rank, g->own_rank);
 	word_or(&g->traits, traits | (options->realtime ? G_REALTIME : 0));
-	if (gs_are_timed())
+	if (gs_are_timed()) {
 		task_of(g)->burst = options->burst;
+		TRACE(trace_created(g));
+	}
 	word_store(&g->has_extras, true);
 	g->has_own_stack = own_stack;
 	if (stack)
@@ -206,6 +208,7 @@ static NOINLINE _Noreturn void end_with_extras(struct g *g)
 			(word_load(&exit_hook_functions[hook]))();
 	hart_mask();
 	inherit_end_g(g);
+	TRACE(trace_end(g));
 
 	struct g *next = pick(this_m()->p); /* first, as that is the end of its accounting */
 

@@ -49,11 +49,6 @@ ALWAYS_INLINE void g_queue_join(struct g_queue *queue, struct g_list more)
 	spin_unlock(&queue->lock);
 }
 
-ALWAYS_INLINE void g_queue_push(struct g_queue *queue, struct g *g)
-{
-	g_queue_join(queue, g_list_of(g));
-}
-
 ALWAYS_INLINE struct g *g_queue_pop(struct g_queue *queue)
 {
 	if (!g_queue_length(queue))
@@ -106,18 +101,15 @@ static inline bool g_queue_remove(struct g_queue *queue, struct g *g)
 	return found;
 }
 
-/* Moves every G of `from` to the back of `to`. False if there were none. */
-static inline bool g_queue_move(struct g_queue *to, struct g_queue *from)
+static inline struct g_list g_queue_take_all(struct g_queue *queue)
 {
-	if (!g_queue_length(from))
-		return false;
-	spin_lock(&from->lock);
+	if (!g_queue_length(queue))
+		return (struct g_list){0};
+	spin_lock(&queue->lock);
 
-	struct g_list all = from->list;
+	struct g_list all = queue->list;
 
-	word_store(&from->list.length, 0);
-	spin_unlock(&from->lock);
-	if (all.length)
-		g_queue_join(to, all);
-	return all.length;
+	word_store(&queue->list.length, 0);
+	spin_unlock(&queue->lock);
+	return all;
 }

@@ -15,6 +15,7 @@
 #include "sched/idle.h"
 #include "sched/gqueue.h"
 #include "sched/runq.h"
+#include "sched/trace.h"
 
 static uint64_t ms_to_wake; /* under sched.lock */
 
@@ -80,9 +81,11 @@ void offer_p(struct p *p, struct m *m)
 	word_store(&sched.hungry_ms, sched.hungry_ms & ~BIT(m->hart.id));
 	word_store(&p->status, P_RUNNING);
 	word_store(&p->m, m);
-	word_store_release(&m->offered, p);
-	if (m != this_m())
+	if (m != this_m()) {
+		TRACE(trace_wake_m(m, p));
 		ms_to_wake |= BIT(m->hart.id);
+	}
+	word_store_release(&m->offered, p);
 }
 
 void unlock_and_wake(void)
@@ -121,7 +124,7 @@ bool start_idle_p_with(struct g_list *gs)
 
 	if (p) {
 		if (gs->length)
-			g_queue_join(&p->woken, *gs);
+			send_gs(&p->woken, *gs, WHY_NOTED);
 		word_store(&gs->length, 0);
 		offer_p(p, m);
 	}
@@ -139,6 +142,7 @@ bool m_accept_offer(struct m *m)
 	word_store_release(&m->p, p);
 	m->wheel = &p->wheel;
 	m->ready_queue = &p->runq;
+	TRACE(trace_event(TRACE_P_ACQUIRE, WHY_NONE, 0));
 	return true;
 }
 

@@ -92,10 +92,12 @@ static void change_rank(struct g *g, int rank)
 		set_nice(task_of(g), nice_of_rank(rank));
 	if (awaited)
 		reorder_waiter(awaited, &g->waiter);
-	if (was_queued)
+	if (was_queued) {
+		TRACE(trace_cause(g, WHY_RERANKED));
 		place(g, TASK_DISPLACED);
-	else if (m) /* it must leave the quick path, or perhaps give way */
+	} else if (m) { /* it must leave the quick path, or perhaps give way */
 		hart_request(&m->hart, HART_RESCHEDULE);
+	}
 }
 
 /* Gives each heir the rank that is due to it, and lets go of those that are due their own. */

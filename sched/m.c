@@ -9,6 +9,7 @@
 #include "sched/schedtrace.h"
 #include "sched/slice.h"
 #include "sched/steal.h"
+#include "sched/trace.h"
 #include "sched/turns.h"
 #include "sched/world.h"
 
@@ -52,6 +53,8 @@ static void stop_slice_checks(struct m *m)
 static void change_p(struct m *m)
 {
 	m_give_up_p(m);
+	if (is_tracing() && !word_load(&m->offered))
+		trace_event(TRACE_M_SLEEP, WHY_NONE, 0);
 	while (!m->p && !m_accept_offer(m)) {
 		check_for_deadlock();
 		hart_sleep();
@@ -115,7 +118,10 @@ void m_init(struct m *m)
 void sched_init(const struct sched_options *options, void (*main)(void *))
 {
 	sched.options = *options;
-	sched.common_traits = options->policy || options->accounting ? G_TIMED : 0;
+	sched.common_traits =
+		options->policy || options->accounting || options->trace_size ? G_TIMED : 0;
+	if (options->trace_size)
+		trace_start(options->trace_size);
 	panic_describe_g = describe_running_g;
 	gs_init();
 	inherit_init();

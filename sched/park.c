@@ -1,5 +1,6 @@
 #include "sched/park.h"
 #include "sched/place.h"
+#include "sched/trace.h"
 
 void (*g_entry)(void);
 
@@ -14,5 +15,6 @@ struct stack *stack_for_new_g(void)
 
 void ready_slowly(struct g *g)
 {
+	TRACE(trace_readied(g));
 	place(g, word_load(&g->status) == G_DEAD ? TASK_NEW : TASK_READIED);
 }

@@ -24,6 +24,7 @@ static struct g *take_global_batch(struct p *p)
 	struct g *first = g_list_pop(&batch);
 
 	if (batch.length) {
+		TRACE(trace_all_moved(&batch, p->runq.ring, WHY_GLOBAL_BATCH));
 		runq_append_list(&p->runq, batch);
 		announce_work(); /* an M that went idle meanwhile saw them in neither queue */
 	}
@@ -39,8 +40,10 @@ static struct g *take_global_in_turn(struct p *p)
 
 	struct g *g = g_queue_pop(&sched.global);
 
-	if (g)
+	if (g) {
+		TRACE(trace_cause(g, WHY_GLOBAL_TURN));
 		p_begin_slice(p);
+	}
 	return g;
 }
 
@@ -57,7 +60,7 @@ static void send_to_back(struct g *g)
 {
 	if (!g)
 		return;
-	g_queue_push(&sched.global, g);
+	send_g(&sched.global, g, WHY_SLICE_ENDED);
 	announce_work();
 }
 
@@ -179,6 +182,8 @@ static NOINLINE struct g *pick_in_order_of_urgency(struct p *p)
 	if (unlikely(g0_is_needed(m, p))) {
 		if (p && gs_are_timed())
 			account_switch(p, NULL);
+		else if (!p)
+			TRACE(trace_block(m->current));
 		return NULL;
 	}
 	word_store(&m->running_rank, NO_RANK);
@@ -196,10 +201,23 @@ static NOINLINE struct g *pick_in_order_of_urgency(struct p *p)
 		g = pick_favoured(m, p);
 
 	m->ready_queue = p->favouring_since ? NULL : &p->runq;
-	if (gs_are_timed())
+	if (gs_are_timed()) {
 		account_switch(p, g);
-	else if (g && !word_load(&g->traits))
+		if (g && is_only_timed(g) && path_after(m, p) == QUICK_PATH)
+			m->path = TIMED_PATH;
+	} else if (g && !word_load(&g->traits)) {
 		m->path = path_after(m, p);
+	}
+	return g;
+}
+
+static NOINLINE struct g *pick_timed(struct p *p)
+{
+	struct g *g = pick_locally(p);
+
+	if (!g)
+		return pick_in_order_of_urgency(p);
+	account_switch(p, g);
 	return g;
 }
 
@@ -208,7 +226,9 @@ struct g *pick_thoroughly(struct p *p)
 {
 	struct m *m = this_m();
 
-	if (m->path != WOKEN_PATH || ordinary_g_waits(p))
+	if (m->path != WOKEN_PATH)
+		return m->path == TIMED_PATH ? pick_timed(p) : pick_in_order_of_urgency(p);
+	if (ordinary_g_waits(p))
 		return pick_in_order_of_urgency(p);
 
 	struct g *g = g_queue_pop(&p->woken);

@@ -18,6 +18,16 @@ ALWAYS_INLINE bool ordinary_g_waits(const struct p *p)
 	       word_load(&p->tasks->length);
 }
 
+/* NULL if there is no G, or if the global queue has its turn. */
+ALWAYS_INLINE struct g *pick_locally(struct p *p)
+{
+	struct g *g = runq_take_next(&p->runq);
+
+	if (!g && likely(p->schedtick < p->global_turn) && (g = runq_pop(&p->runq)))
+		p_begin_slice(p);
+	return g;
+}
+
 /*
  * Most picks need only the local queue. All that could come before it hides behind the one test of
  * m->path, which every interrupt resets. NULL if it takes more.
@@ -26,12 +36,7 @@ ALWAYS_INLINE struct g *pick_quickly(struct p *p)
 {
 	if (unlikely(this_m()->path < QUICK_PATH))
 		return NULL;
-
-	struct g *g = runq_take_next(&p->runq);
-
-	if (!g && likely(p->schedtick < p->global_turn) && (g = runq_pop(&p->runq)))
-		p_begin_slice(p);
-	return g;
+	return pick_locally(p);
 }
 
 ALWAYS_INLINE struct g *pick(struct p *p)

@@ -6,19 +6,37 @@
 #include "sched/realtime.h"
 #include "sched/runq.h"
 
+static void place_in_ring(struct p *p, struct g *g, enum trace_cause cause)
+{
+	runq_make_room(&p->runq);
+	TRACE(trace_moved(g, p->runq.ring, cause));
+	runq_append(&p->runq, p->runq.tail, g);
+}
+
+/* As runq_push_next(), in steps that can be reported. */
+static void place_in_runnext(struct p *p, struct g *g)
+{
+	struct g *displaced = runq_take_next(&p->runq);
+
+	if (displaced)
+		place_in_ring(p, displaced, WHY_DISPLACED);
+	TRACE(trace_queued(g, &p->runq.runnext, 0));
+	runq_push_next(&p->runq, g);
+}
+
 static void place_by_go_policy(struct g *g, enum task_event event)
 {
 	struct p *p = this_m()->p;
 	bool is_readied = p && (event == TASK_NEW || event == TASK_READIED);
 
 	if (is_readied && p->favouring_since)
-		g_queue_push(&p->followers, g);
+		send_g(&p->followers, g, WHY_NOTED);
 	else if (is_readied)
-		runq_push_next(&p->runq, g);
+		place_in_runnext(p, g);
 	else if (p && event == TASK_YIELDED && !g_queue_length(&sched.global))
-		runq_push(&p->runq, g); /* there is nobody on the global queue to go behind */
+		place_in_ring(p, g, WHY_YIELDED); /* the global queue has nobody to go behind */
 	else
-		g_queue_push(&sched.global, g);
+		send_g(&sched.global, g, WHY_NOTED);
 	announce_work();
 }
 
@@ -57,7 +75,7 @@ static bool withdraw_from_ring(struct runq *q, struct g *g)
 			continue;
 		if (taken == g)
 			return true;
-		g_queue_push(&sched.global, taken);
+		send_g(&sched.global, taken, WHY_RERANKED);
 	}
 	return false;
 }

@@ -14,6 +14,7 @@ ALWAYS_INLINE void insert(struct task_queue *queue, struct task *task, enum task
 {
 	task->event = event;
 	task->key = sched.options.policy->key(queue, task);
+	TRACE(trace_queued(task->g, queue, task->key));
 	task_queue_insert(queue, task);
 }
 
@@ -125,7 +126,7 @@ bool policy_withdraw(struct g *g)
  * Moves the victim's next G to p's queue, unless it weighs more than `most`. A move that only swaps
  * the two loads is not for the G that moved last, or that G would always be on the crowded side.
  */
-static bool move_one(struct p *p, struct p *victim, int64_t most)
+static bool move_one(struct p *p, struct p *victim, int64_t most, enum trace_cause cause)
 {
 	struct task_queue *from = account_lock(victim);
 	struct task *task = from->first;
@@ -140,6 +141,7 @@ static bool move_one(struct p *p, struct p *victim, int64_t most)
 
 	struct task_queue *to = account_lock(p);
 
+	TRACE(trace_cause(task->g, cause));
 	insert(to, task, TASK_DISPLACED);
 	to->last_moved_in = task;
 	spin_unlock(&to->lock);
@@ -149,7 +151,7 @@ static bool move_one(struct p *p, struct p *victim, int64_t most)
 bool policy_steal(struct p *p, struct p *victim)
 {
 	return p->tasks != victim->tasks && policy_queue_length(victim) &&
-	       move_one(p, victim, INT64_MAX);
+	       move_one(p, victim, INT64_MAX, WHY_STOLEN);
 }
 
 void policy_evacuate(struct p *p, struct p *to)
@@ -157,10 +159,12 @@ void policy_evacuate(struct p *p, struct p *to)
 	struct g *interrupted = p_take_interrupted(p);
 	struct task_queue *queue = account_lock(p);
 
-	if (interrupted)
+	if (interrupted) {
+		TRACE(trace_cause(interrupted, WHY_EVACUATED));
 		insert(queue, task_of(interrupted), TASK_DISPLACED);
+	}
 	spin_unlock(&queue->lock);
-	while (p->tasks != to->tasks && move_one(to, p, INT64_MAX))
+	while (p->tasks != to->tasks && move_one(to, p, INT64_MAX, WHY_EVACUATED))
 		;
 }
 
@@ -183,7 +187,7 @@ static NOINLINE void balance(struct p *p, int64_t own_extra)
 	for (int moves = 0; moves < RUNQ_SIZE / 8 && heaviest != p; moves++) {
 		int64_t gap = load_of(heaviest) - load_of(p) - own_extra;
 
-		if (move_one(p, heaviest, gap))
+		if (move_one(p, heaviest, gap, WHY_BALANCED))
 			continue;
 		if (!moves && gap > 0) /* another of its Gs may be waiting then */
 			p->next_balance = clock_now() + sched.options.slice / 4;
@@ -220,6 +224,8 @@ struct g *policy_pick(struct p *p)
 
 	account_stop(p);
 	if (task && (task->slice_left <= 0 || is_outranked(queue, task))) {
+		TRACE(trace_cause(task->g,
+				  task->slice_left <= 0 ? WHY_SLICE_ENDED : WHY_OUTRANKED));
 		insert(queue, task, task->slice_left <= 0 ? TASK_SLICE_ENDED : TASK_DISPLACED);
 		task = NULL;
 	}
@@ -250,11 +256,14 @@ static bool slice_has_ended(const struct p *p, const struct task *task)
 	       word_load(&p->wheel.next_visit) > p->tasks->now + task->slice_left + SAME_MOMENT;
 }
 
-bool policy_wants_switch(struct p *p)
+enum trace_cause policy_reason_to_preempt(struct p *p)
 {
 	struct task_queue *queue = account_lock(p);
 	struct task *task = p->running;
 	bool wants = !p->runs_by_policy || slice_has_ended(p, task);
+	enum trace_cause reason = !p->runs_by_policy ? WHY_FAVOUR_SPENT
+				  : wants	     ? WHY_SLICE_ENDED
+						     : WHY_OUTRANKED;
 
 	if (!wants && task->slice_left > MIN(SLICE_CRUMB, queue->slice / 16) &&
 	    is_outranked(queue, task)) {
@@ -270,5 +279,5 @@ bool policy_wants_switch(struct p *p)
 	else if (!wants)
 		alarm_no_later_than(queue->now + SAME_MOMENT);
 	spin_unlock(&queue->lock);
-	return wants;
+	return wants ? reason : WHY_NONE;
 }

@@ -1,6 +1,7 @@
 /* Running Gs under a policy other than `go`. <hartgo/policy.h> is the policy's side of this. */
 #pragma once
 
+#include "sched/trace_record.h"
 #include "sched/types.h"
 
 /* The policies that were linked in. `go` is not one of them: it is the rest of sched/. */
@@ -19,7 +20,7 @@ bool policy_withdraw(struct g *g);
 /* The next G for p, which may be the one in p->interrupted. It starts the G's accounting. */
 struct g *policy_pick(struct p *p);
 /* Whether p's G has used its slice up or is outranked. If not, the alarm is set for the slice. */
-bool policy_wants_switch(struct p *p);
+enum trace_cause policy_reason_to_preempt(struct p *p);
 
 /* Moves one G from the victim's own queue to p's. */
 bool policy_steal(struct p *p, struct p *victim);

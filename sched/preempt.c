@@ -32,32 +32,34 @@ static bool favour_calls_for_switch(struct m *m, struct p *p)
 	return when <= now;
 }
 
-static bool switch_is_due(struct m *m, struct p *p, struct g *g)
+/* WHY_NONE if g may go on. */
+static enum trace_cause reason_to_preempt(struct m *m, struct p *p, struct g *g)
 {
 	int rank = is_realtime(g) ? word_load(&g->rank) : NO_RANK;
 
 	word_store(&m->running_rank, rank); /* it may have inherited one, or lost it */
 	if (unlikely(world_stopper()))
-		return !has_stopped_world(g);
+		return has_stopped_world(g) ? WHY_NONE : WHY_WORLD_STOP;
 	if (!p) /* in a long blocking call, which must not starve the other Gs that are tied to m */
-		return g_queue_length(&m->pinned);
+		return g_queue_length(&m->pinned) ? WHY_WOKEN_G : WHY_NONE;
 	if (unlikely(word_load(&sched.hungry_ms)))
 		end_turn_if_outranked(m, rank);
-	if (must_leave(m, p) ||
-	    (realtime_g_may_wait(m) && waiting_rank(m) < rank + (p->slice_over && rank < NO_RANK)))
-		return true;
+	if (must_leave(m, p))
+		return WHY_TURN_ENDED;
+	if (realtime_g_may_wait(m) && waiting_rank(m) < rank + (p->slice_over && rank < NO_RANK))
+		return WHY_REALTIME_G;
 	if (rank < NO_RANK) {
 		if (p->slice_over && p_has_work(p)) /* a busy P would never steal them */
 			shed_gs(p);
-		return false;
+		return WHY_NONE;
 	}
 	if (favour_calls_for_switch(m, p))
-		return true;
+		return favoured_g_waits(m, p) ? WHY_WOKEN_G : WHY_FAVOUR_SPENT;
 	if (p->favouring_since)
-		return false;
+		return WHY_NONE;
 	if (sched.options.policy && (p->runs_by_policy || ordinary_g_waits(p)))
-		return policy_wants_switch(p);
-	return p->slice_over;
+		return policy_reason_to_preempt(p);
+	return p->slice_over ? WHY_SLICE_ENDED : WHY_NONE;
 }
 
 /* An ordinary G waits in p->interrupted, where the next pick decides what becomes of it. */
@@ -71,21 +73,26 @@ static void set_aside(struct p *p, struct g *g)
 	}
 	if (traits & G_TIMED) /* before a thief can take it */
 		account_switch(p, NULL);
-	if (p->favouring_since && !sched.options.policy && favour_credit(p, clock_now()) > 0)
-		g_queue_push(&p->followers, g);
-	else if (p->favouring_since || !word_cas_release(&p->interrupted, NULL, g))
+	if (p->favouring_since && !sched.options.policy && favour_credit(p, clock_now()) > 0) {
+		send_g(&p->followers, g, WHY_NOTED);
+	} else if (p->favouring_since || word_load(&p->interrupted)) {
 		place(g, TASK_SLICE_ENDED);
+	} else { /* only the P's holder fills the slot */
+		TRACE(trace_queued(g, &p->interrupted, 0));
+		word_store_release(&p->interrupted, g);
+	}
 }
 
-static NOINLINE void preempt(struct m *m, struct g *g)
+static NOINLINE void preempt(struct m *m, struct g *g, enum trace_cause reason)
 {
 	count_up(&m->stats.preemptions, 1);
-	if (world_stopper()) { /* g0 resumes it after the gate */
+	if (reason == WHY_WORLD_STOP || world_stopper()) { /* g0 resumes it after the gate */
 		uintptr_t sp = divert_to_g0(&g);
 
 		context_switch(&g->context, sp);
 		return;
 	}
+	TRACE(trace_preempt(g, reason));
 	set_aside(m->p, g);
 
 	struct g *next = pick_thoroughly(m->p);
@@ -106,11 +113,14 @@ void finish_interrupt(void)
 		deliver_woken(m);
 		m->in_finish_interrupt = false;
 	}
-	if (g == &m->g0 || !switch_is_due(m, m->p, g))
+
+	enum trace_cause reason = g == &m->g0 ? WHY_NONE : reason_to_preempt(m, m->p, g);
+
+	if (!reason)
 		return;
 	/* A blocking call stands for the system call that an operating system would preempt. */
 	if (likely(sched.options.preempt == PREEMPT_ASYNC) || word_load(&g->traits) & G_BLOCKING) {
-		preempt(m, g);
+		preempt(m, g, reason);
 		return;
 	}
 	word_store(&m->preempt_at_call, sched.options.preempt == PREEMPT_CALL);
@@ -127,8 +137,12 @@ static NOINLINE void preempt_if_due(void)
 	struct m *m = this_m();
 
 	m->preempt_at_call = false;
-	if (m->current == this_g() && switch_is_due(m, m->p, this_g()))
-		preempt(m, this_g());
+
+	enum trace_cause reason =
+		m->current == this_g() ? reason_to_preempt(m, m->p, this_g()) : WHY_NONE;
+
+	if (reason)
+		preempt(m, this_g(), reason);
 	hart_unmask();
 }
 

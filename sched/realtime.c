@@ -1,5 +1,6 @@
 #include "sched/realtime.h"
 #include "sched/idle.h"
+#include "sched/trace.h"
 #include "sched/turns.h"
 
 /* Ranks that are not real-time only order a mutex's waiters. */
@@ -14,6 +15,7 @@ static void insert_by_rank(struct g_queue *queue, struct g *g, bool ahead_of_equ
 	int goes_behind = queue_rank(g) - ahead_of_equals;
 
 	spin_lock(&queue->lock);
+	TRACE(trace_queued(g, queue, 2 * queue_rank(g) + ahead_of_equals));
 	if (!list->length || queue_rank(list->last) <= goes_behind) {
 		g_list_push(list, g);
 	} else {

@@ -1,5 +1,5 @@
 #include "sched/runq.h"
-#include "sched/gqueue.h"
+#include "sched/trace.h"
 
 void runq_overflow(struct runq *q)
 {
@@ -14,7 +14,7 @@ void runq_overflow(struct runq *q)
 	half.last = half.first;
 	for (size_t i = 1; i < half.length; i++)
 		half.last = half.last->next = *runq_slot(q, head + i);
-	g_queue_join(&sched.global, half);
+	send_gs(&sched.global, half, WHY_OVERFLOW);
 }
 
 void runq_append_list(struct runq *q, struct g_list gs)

@@ -47,10 +47,15 @@ ALWAYS_INLINE bool runq_take_at(struct runq *q, uint64_t head, struct g **g)
 	return word_cas_release(&q->head, head, head + 1);
 }
 
-ALWAYS_INLINE void runq_push(struct runq *q, struct g *g)
+ALWAYS_INLINE void runq_make_room(struct runq *q)
 {
 	if (unlikely(q->tail - word_load_before_stores(&q->head) == RUNQ_SIZE))
 		rare_call(runq_overflow, q);
+}
+
+ALWAYS_INLINE void runq_push(struct runq *q, struct g *g)
+{
+	runq_make_room(q);
 	runq_append(q, q->tail, g);
 }
 

@@ -3,6 +3,7 @@
 #include "sched/runq.h"
 #include "sched/thief.h"
 #include "sched/timer.h"
+#include "sched/trace.h"
 #include "sched/woken.h"
 
 #define ROUNDS 4
@@ -18,7 +19,7 @@ static size_t steal_favoured(struct p *p, struct g_queue *from)
 	struct g_list half = g_queue_take(from, MIN((waiting + 1) / 2, (size_t)RUNQ_SIZE / 2));
 
 	if (half.length)
-		g_queue_join(&p->woken, half);
+		send_gs(&p->woken, half, WHY_STOLEN);
 	return half.length;
 }
 
@@ -61,6 +62,7 @@ static size_t steal_last_resort(struct m *m, struct p *victim)
 
 	if (!g && !(g = steal_runnext(&victim->runq)))
 		return steal_timers(m, victim);
+	TRACE(trace_moved(g, &m->p->interrupted, WHY_STOLEN));
 	word_store_release(&m->p->interrupted, g);
 	return 1;
 }
@@ -71,7 +73,8 @@ static size_t steal_from(struct m *m, struct p *victim, bool last_round)
 	size_t count = steal_favoured(p, &victim->woken);
 
 	if (!count)
-		count = runq_steal_half(&p->runq, &victim->runq);
+		count = (is_tracing() ? trace_steal_half : runq_steal_half)(&p->runq,
+									    &victim->runq);
 	if (!count)
 		count = policy_steal(p, victim);
 	if (!count)
@@ -83,6 +86,7 @@ bool steal_work(struct m *m)
 {
 	uint32_t p_count = ps_in_use();
 
+	TRACE(trace_event(TRACE_M_SPIN, WHY_NONE, 0));
 	for (int round = 1; round <= ROUNDS; round++) {
 		struct victim_order order = choose_victim_order(m, p_count);
 		uint32_t id = order.first;

@@ -12,8 +12,8 @@ static void evacuate(struct p *p, struct p *to)
 	if (sched.options.policy)
 		policy_evacuate(p, to);
 	for (struct g *g; (g = p_take_interrupted(p) ?: runq_take_next(&p->runq) ?: runq_pop(&p->runq));)
-		g_queue_push(&sched.global, g);
-	g_queue_move(&to->woken, &p->woken);
+		send_g(&sched.global, g, WHY_EVACUATED);
+	send_all_gs(&to->woken, &p->woken, WHY_EVACUATED);
 }
 
 /* Its timers stay where they are, and the M that held it last goes on firing them. */
@@ -67,10 +67,12 @@ static void place_p(struct p *p, bool has_work)
 	}
 }
 
-static struct p *release_p(struct m *m)
+/* `heir` is the M that it is handed to, if any. */
+static struct p *release_p(struct m *m, const struct m *heir)
 {
 	struct p *p = m->p;
 
+	TRACE(trace_release_p(heir));
 	word_store(&m->p, NULL);
 	word_store(&m->last_p, p);
 	m->ready_queue = NULL;
@@ -99,7 +101,7 @@ void m_give_up_p(struct m *m)
 
 	spin_lock(&sched.lock);
 
-	struct p *old = m->p ? release_p(m) : NULL;
+	struct p *old = m->p ? release_p(m, NULL) : NULL;
 
 	if (old && sched.hungry_ms && g_queue_length(&m->pinned)) /* it may be the most deserving */
 		word_store(&sched.hungry_ms, sched.hungry_ms | BIT(m->hart.id));
@@ -111,7 +113,7 @@ void m_give_up_p(struct m *m)
 
 		stop_waiting(p);
 		if (old && old->status == P_WAITING) /* they should not wait for its next turn */
-			g_queue_move(&p->woken, &old->woken);
+			send_all_gs(&p->woken, &old->woken, WHY_EVACUATED);
 		offer_p(p, m);
 	} else if (m_is_idle(m) && g_queue_length(&m->pinned)) {
 		feed_or_make_hungry(m);
@@ -174,7 +176,7 @@ bool hand_off_p(struct m *m)
 	struct m *spare = choose_hungry_m() ?: choose_idle_m();
 
 	if (spare)
-		offer_p(release_p(m), spare);
+		offer_p(release_p(m, spare), spare);
 	unlock_and_wake();
 	return spare;
 }
@@ -197,6 +199,7 @@ void set_p_count(int count)
 
 	int old_count = sched.p_count;
 
+	TRACE(trace_event(TRACE_GOMAXPROCS, WHY_NONE, count));
 	word_store_release(&sched.p_count, count);
 	for (int id = count - 1; id >= old_count; id--)
 		if (sched.ps[id]->status == P_DEAD)

@@ -192,6 +192,7 @@ struct p {
 
 /* What the next pick has to look at: the woken Gs, everything, or the local queue. */
 enum pick_path {
+	TIMED_PATH = -2, /* QUICK_PATH for timed Gs, so that timing them changes no decision */
 	WOKEN_PATH = -1,
 	THOROUGH_PATH,
 	QUICK_PATH
@@ -214,6 +215,7 @@ struct m {
 	uint64_t gs_started, gs_finished;
 	intptr_t outside_waits; /* begun less ended here: see sched/deadlock.c */
 	uint64_t random;
+	struct m_trace *trace; /* NULL without one: see sched/trace.h */
 
 	struct g_list woken, woken_with_traits; /* see sched/woken.h */
 	bool in_finish_interrupt;
@@ -264,8 +266,9 @@ struct sched_options {
 	int gomaxprocs; /* 0: as many as there are harts */
 	int64_t slice;
 	uint64_t seed;
-	int64_t trace_period; /* 0: no trace */
+	int64_t trace_period; /* of the SCHED lines; 0: none */
 	bool trace_detail;
+	size_t trace_size; /* for sched/trace.h, in bytes; 0: none */
 };
 
 struct sched {

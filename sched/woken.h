@@ -3,12 +3,14 @@
 
 #include "sched/gqueue.h"
 
+HIDDEN void wake_with_traits(struct g *g);
+
 ALWAYS_INLINE void wake(struct g *g)
 {
 	struct m *m = this_m();
 
 	if (unlikely(word_load(&g->traits))) {
-		g_list_push(&m->woken_with_traits, g);
+		rare_call(wake_with_traits, g);
 		return;
 	}
 	word_store(&g->status, G_ACTIVE);

@@ -1,5 +1,6 @@
 #include "sched/world.h"
 #include "sched/descriptor.h"
+#include "sched/trace.h"
 
 #define PATIENCE SECOND
 
@@ -16,13 +17,18 @@ void world_pass_gate(struct m *m)
 
 	for (word_swap(&m->is_past_gate, true); unlikely(world_stopper());
 	     word_swap(&m->is_past_gate, true)) {
+		if (!has_waited)
+			TRACE(trace_event(TRACE_M_HALT, WHY_WORLD_STOP, 0));
 		world_return_through_gate(m);
 		hart_sleep();
 		has_waited = true;
 	}
 	word_load_acquire(&sched.world_stopper); /* sees what the stopper wrote */
-	if (has_waited)				 /* a more urgent G may have been woken meanwhile */
+	if (has_waited) {
+		TRACE(trace_event(TRACE_M_RESUME, WHY_RESUMED, 0));
+		/* A more urgent G may have been woken meanwhile. */
 		hart_request(&m->hart, HART_RESCHEDULE);
+	}
 }
 
 void world_check_patience(struct m *m)
@@ -60,6 +66,7 @@ void world_stop(void)
 	this_m()->path = THOROUGH_PATH; /* so that a wait is noticed */
 	count_up(&stop_count, 1);
 	stop_time = clock_now();
+	TRACE(trace_event(TRACE_WORLD_STOP, WHY_NONE, 0));
 	word_or(&this_g()->traits, G_STOPPER);
 	word_swap(&sched.world_stopper, this_g());
 	interrupt_other_ms();
@@ -84,6 +91,7 @@ void world_start(void)
 	if (!has_stopped_world(this_g()))
 		panic("world_start without world_stop");
 	hart_mask();
+	TRACE(trace_event(TRACE_WORLD_START, WHY_NONE, 0));
 	word_swap(&sched.world_stopper, NULL);
 	word_and(&this_g()->traits, ~(uint64_t)G_STOPPER);
 	interrupt_other_ms();

@@ -2,9 +2,48 @@
  * g_yield. Its caller has given up the registers that a function normally keeps, and this file is
  * compiled to keep none (see include/hartgo/yield.h). So a yield saves only what is live.
  */
-#include "sched/gqueue.h"
+#include "sched/account.h"
 #include "sched/park.h"
 #include "sched/place.h"
+
+ALWAYS_INLINE bool runq_is_empty(const struct runq *q)
+{
+	return !word_load(&q->runnext) && word_load(&q->head) == q->tail;
+}
+
+/* Decides as the short ways below do. */
+static void yield_timed(struct g *g, struct p *p)
+{
+	bool is_short = this_m()->path == TIMED_PATH && !g_queue_length(&sched.global);
+
+	if (is_short && runq_is_empty(&p->runq))
+		return;
+	TRACE(trace_yield(g));
+	place(g, TASK_YIELDED);
+
+	bool ring_is_next =
+		is_short && !word_load(&p->runq.runnext) && !g_queue_length(&sched.global);
+	struct g *next = ring_is_next ? runq_pop(&p->runq) : NULL;
+
+	if (next) {
+		p_begin_slice(p);
+		account_switch(p, next);
+	}
+	switch_to(next ?: pick(p));
+}
+
+static NOINLINE void yield_with_traits(struct g *g, struct p *p)
+{
+	if (is_only_timed(g))
+		return yield_timed(g, p);
+	TRACE(trace_yield(g));
+
+	/* Its own queue could put it first again, so another is picked before it joins. */
+	struct g *next = is_realtime(g) ? NULL : pick_thoroughly(p);
+
+	place(g, TASK_YIELDED);
+	switch_to(next ?: pick(p));
+}
 
 static NOINLINE void yield_thoroughly(void)
 {
@@ -12,24 +51,17 @@ static NOINLINE void yield_thoroughly(void)
 	struct p *p = this_m()->p;
 
 	if (this_m()->path == QUICK_PATH && !g_queue_length(&sched.global)) {
-		if (!word_load(&p->runq.runnext) && word_load(&p->runq.head) == p->runq.tail)
+		if (runq_is_empty(&p->runq))
 			return;
 		runq_push(&p->runq, g);
 		announce_work();
 		park();
 		return;
 	}
-	if (!word_load(&g->traits) || is_realtime(g)) {
-		place(g, TASK_YIELDED);
-		park();
-		return;
-	}
-
-	/* Its own queue could put it first again, so another is picked before it joins. */
-	struct g *next = pick_thoroughly(p);
-
+	if (word_load(&g->traits))
+		return yield_with_traits(g, p);
 	place(g, TASK_YIELDED);
-	switch_to(next ?: pick(p));
+	park();
 }
 
 static NOINLINE void switch_slowly(struct g *next)

@@ -46,6 +46,9 @@ struct task {
 	int64_t since;
 	int weight;
 	void *g, *running_on;
+	uint64_t trace_other;
+	uint8_t trace_cause;
+	bool is_in_trace;
 };
 
 struct task_queue {

@@ -13,6 +13,7 @@
 	} while (0)
 
 void (*panic_describe_g)(void);
+void (*machine_last_words)(enum machine_ending ending, const char *panic);
 
 static spinlock_t console_lock;
 
@@ -36,6 +37,11 @@ void log_printf(const char *format, ...)
 	PRINT(format);
 }
 
+void log_write(const char *text, size_t length)
+{
+	fwrite(text, 1, length, stdout);
+}
+
 int log_format(char *buffer, size_t size, const char *format, ...)
 {
 	va_list arguments;
@@ -52,6 +58,8 @@ void machine_stop(int status)
 {
 	if (status != PANIC_STATUS)
 		log_begin(); /* lets a trace finish */
+	if (machine_last_words)
+		machine_last_words(status == PANIC_STATUS ? ENDED_BY_PANIC : ENDED_BY_EXIT, "");
 	fflush(stdout);
 	_exit(status);
 }

@@ -27,6 +27,11 @@ void heap_free(void *block)
 	free(block);
 }
 
+void *page_alloc(enum need need)
+{
+	return heap_alloc(PAGE_SIZE, need);
+}
+
 bool pages_are_plentiful(void)
 {
 	return !word_load(&host_heap_is_full);
