@@ -51,3 +51,54 @@ def open_page(window: webdriver.Chrome, file: Path, view: str = "", width: int =
 def settle(window: webdriver.Chrome) -> None:
     """Waits until the frame that is due has been drawn."""
     window.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+
+class Page:
+    """A trace.html, used as a reader uses it."""
+
+    def __init__(self, window: webdriver.Chrome) -> None:
+        self.window = window
+
+    def press(self, *keys: str) -> None:
+        webdriver.ActionChains(self.window, duration=0).send_keys(*keys).perform()
+        settle(self.window)
+
+    def texts(self, selector: str) -> list[str]:
+        return self.window.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
+
+    def text(self, selector: str) -> str:
+        (text,) = self.texts(selector)
+        return text
+
+    def evaluate(self, module: str, expression: str):
+        """The expression sees the module's exports as `it`."""
+        return self.window.execute_script(
+            f"return import(arguments[0]).then(it => {expression})", module)
+
+    def times(self) -> dict[str, dict[str, float]]:
+        """The table's exact figures, as a cell's tooltip has them, by G and by column."""
+        columns = self.texts("#times thead b")[2:]
+        rows = self.window.execute_script(
+            "return [...document.querySelectorAll('#times tbody tr')].map("
+            "row => [...row.cells].map(cell => cell.title || cell.textContent))")
+        return {g: {column: float(figure.replace(",", "")) for column, figure in zip(columns, rest)}
+                for g, _name, *rest in rows}
+
+    def queues_after(self, events: list[int]) -> list[dict[str, list]]:
+        """For each event, the length and the Gs shown of each queue that is not empty."""
+        return self.window.execute_script("""
+            const slider = document.getElementById("position");
+            return arguments[0].map(event => {
+              slider.value = event;
+              slider.dispatchEvent(new Event("input"));
+              return Object.fromEntries([...document.querySelectorAll("[data-queue]")]
+                .map(box => [box.dataset.queue, [Number(box.dataset.length),
+                  [...box.querySelectorAll(".g")].map(g => parseInt(g.textContent.slice(1)))]])
+                .filter(([, [length]]) => length));
+            })""", events)
+
+    def errors(self) -> list[str]:
+        """A request that the page's security policy refused is among them."""
+        return [entry["message"] for entry in self.window.get_log("browser")
+                if entry["level"] == "SEVERE"]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from . import captions
 from .events import NOBODY, Cause, Kind, Queue, Trace
-from .history import History, queue_name
+from .history import Arrow, History, queue_name
 
 VERSION = 1
 PROCESSES = {"M": 1, "P": 2, "G": 3}
@@ -33,11 +33,6 @@ def track(letter: str, number: int) -> str:
 @cache
 def counter(queue: Queue) -> str:
     return f'"ph":"C","pid":{PROCESSES["P"]},"name":{quoted(queue_name(queue))}'
-
-
-def arrow(event_index: int, direction: str) -> str:
-    """Binds a flow to the very slice. The phases s and f go by time, and times are often equal."""
-    return f',"bind_id":"{event_index + 1:#x}","flow_{direction}":true'
 
 
 class Records:
@@ -64,7 +59,6 @@ class Records:
 
     def g_slices(self) -> Iterator[str]:
         stays = self.history.gs
-        wake_of = {wake.end: wake.start for wake in self.history.wakes}
         for g, place, since, until in zip(stays.who, stays.place, stays.since, stays.until):
             if self.times[since] == self.times[until] and place.state != "running":
                 continue
@@ -73,8 +67,7 @@ class Records:
             yield f'{start},{track("G", g)},"name":{quoted(name)}'
             if place.state == "running":
                 start += f',"name":{quoted(self.labels[g])}'
-                flow = arrow(wake_of[since], "in") if since in wake_of else ""
-                yield f'{start},{track("M", place.m)}{flow}'
+                yield f'{start},{track("M", place.m)}'
                 if place.p != NOBODY:
                     yield f'{start},{track("P", place.p)}'
 
@@ -85,19 +78,25 @@ class Records:
                 yield (f'{self.when(since, until)},"cat":"idle",{track("M", place.m)},'
                        f'"name":"{place.state}"')
 
-    def arrows(self) -> Iterator[str]:
-        """A flow joins two slices, so a wake and each end of a steal get one of no length."""
+    def flow(self, arrow: Arrow, category: str, name: str, *tracks: str) -> Iterator[str]:
+        """A flow joins two slices, so each end gets one of no length.
+
+        It is bound to them by id. The phases s and f go by time, and times are often equal.
+        """
+        shared = f'"cat":"{category}","name":"{name}","bind_id":"{arrow.start + 1:#x}"'
+        for index, where, direction in zip((arrow.start, arrow.end), tracks, ("out", "in")):
+            yield f'{self.when(index, index)},{where},{shared},"flow_{direction}":true'
+
+    def flows(self) -> Iterator[str]:
+        events = self.trace.events
         for wake in self.history.wakes:
-            event = self.trace.events[wake.start]
-            verb = "start" if event.cause is Cause.NEW else "wake"
-            yield (f'{self.when(wake.start, wake.start)},"cat":"wake",{track("M", wake.m)},'
-                   f'"name":"{verb} G{event.g}"{arrow(wake.start, "out")}')
+            ready, run = events[wake.start], events[wake.end]
+            name = f"{'start' if ready.cause is Cause.NEW else 'wake'} G{ready.g}"
+            yield from self.flow(wake, "wake", name, track("M", wake.m), track("M", run.m))
         for steal in self.history.steals:
-            event = self.trace.events[steal.start]
-            start = (f'{self.when(steal.start, steal.start)},"cat":"steal",'
-                     f'"name":"P{event.p} steals {event.count} from P{steal.p}"')
-            yield f'{start},{track("P", steal.p)}{arrow(steal.start, "out")}'
-            yield f'{start},{track("P", event.p)}{arrow(steal.start, "in")}'
+            event = events[steal.start]
+            yield from self.flow(steal, "steal", f"P{event.p} steals {event.count} from P{steal.p}",
+                                 track("P", steal.p), track("P", event.p))
 
     def counters(self) -> Iterator[str]:
         """Of a queue's lengths at one time, as when half of it moves, only the last is kept."""
@@ -135,7 +134,7 @@ def write(trace: Trace, history: History, file: Path) -> None:
     records = Records(trace, history)
     about = {"version": VERSION, "options": captions.options(trace), "lost": trace.lost,
              "ending": ENDINGS[trace.ending], "warnings": captions.warnings(trace)}
-    lines = chain(records.names(), records.g_slices(), records.m_slices(), records.arrows(),
+    lines = chain(records.names(), records.g_slices(), records.m_slices(), records.flows(),
                   records.counters(), records.marks())
     with file.open("w", encoding="ascii") as output:
         output.write(f'{{"traceEvents":[\n{{{next(lines)}}}')
