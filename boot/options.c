@@ -1,9 +1,11 @@
 /* The boot options: NAME=VALUE words, then "--" and the program's arguments. */
 #include "boot/boot.h"
+#include "drivers/console.h"
 #include "drivers/netdev.h"
 #include "sched/m.h"
 #include "sched/policy.h"
 
+#include <hartgo/inspect.h>
 #include <string.h>
 #include <strings.h>
 
@@ -11,9 +13,8 @@
 #define BLANKS " \t\r\n"
 #define ESCAPE '\x1f'
 #define ESCAPE_SHIFT 0x40
-#define MIN_SLICE (10 * MICROSECOND)
-#define MAX_SLICE (3600 * SECOND)
 #define DEFAULT_TRACE_SIZE ((size_t)64 << 20)
+#define MAX_TRACE_PERIOD (3600 * SECOND)
 #define LOOPBACK_NETWORK 127
 #define FIRST_MULTICAST_NETWORK 224
 
@@ -97,7 +98,7 @@ static bool set_schedtrace(struct sched_options *options, const char *value)
 {
 	return read_duration(value, MILLISECOND, &options->trace_period) &&
 	       (!options->trace_period || options->trace_period >= MILLISECOND) &&
-	       options->trace_period <= MAX_SLICE;
+	       options->trace_period <= MAX_TRACE_PERIOD;
 }
 
 static bool set_scheddetail(struct sched_options *options, const char *value)
@@ -129,8 +130,8 @@ static bool set_trace(struct sched_options *options, const char *value)
 
 static bool set_slice(struct sched_options *options, const char *value)
 {
-	return read_duration(value, 0, &options->slice) && options->slice >= MIN_SLICE &&
-	       options->slice <= MAX_SLICE;
+	return read_duration(value, 0, &options->slice) && options->slice >= SCHED_SLICE_MIN &&
+	       options->slice <= SCHED_SLICE_MAX;
 }
 
 static bool set_seed(struct sched_options *options, const char *value)
@@ -143,13 +144,16 @@ static bool set_accounting(struct sched_options *options, const char *value)
 	return read_switch(value, &options->accounting);
 }
 
+static bool set_dumpkey(struct sched_options *options, const char *value)
+{
+	(void)options;
+	return read_switch(value, &console_has_dump_key);
+}
+
 static bool set_preempt(struct sched_options *options, const char *value)
 {
-	static const char *const names[] = {
-		[PREEMPT_ASYNC] = "async", [PREEMPT_CALL] = "call", [PREEMPT_OFF] = "off"};
-
-	for (options->preempt = 0; options->preempt < ARRAY_SIZE(names); options->preempt++)
-		if (!strcasecmp(value, names[options->preempt]))
+	for (options->preempt = 0; options->preempt <= PREEMPT_OFF; options->preempt++)
+		if (!strcasecmp(value, preempt_mode_name(options->preempt)))
 			return true;
 	return false;
 }
@@ -251,6 +255,7 @@ static const struct option {
 	{"preempt", set_preempt, "async, call or off"},
 	{"policy", set_policy, policy_names},
 	{"accounting", set_accounting, "0 or 1"},
+	{"dumpkey", set_dumpkey, "0 or 1"},
 	{"slice", set_slice, "a duration with its unit, from 10us to 3600s, such as 500us or 10ms"},
 	{"seed", set_seed, "a whole number from 0 to 2^64 - 1"},
 	{"ip", set_ip, "dhcp, or a host's address and prefix length, such as 192.168.1.50/24"},

@@ -11,6 +11,12 @@ const struct uart *console_uart(void);
 void console_write(const void *data, size_t size);
 size_t console_read(void *data, size_t size); /* 0 at the end of input */
 
+/* Tells the runner to pass each key on at once, without echo. False after the first read. */
+bool console_ask_for_keys(void);
+
+/* Whether Ctrl-T dumps the Gs, or is data. */
+extern __attribute__((visibility("hidden"))) bool console_has_dump_key;
+
 /* Calls `report`, masked, now and whenever it may have changed whether a read would wait. */
 void console_watch_input(void (*report)(bool can_read));
 

@@ -3,13 +3,13 @@
  * compiler's unwind information into the tables below: see tools/hartgo.
  */
 #include "kernel/image.h"
-#include "kernel/log.h"
 #include "kernel/pagetable.h"
 #include "kernel/panic.h"
 
 #include <string.h>
 
 #define MAX_LINES 40
+#define MAX_HANDLER_DEPTH 12
 
 /* Both tables are sorted by `start`, an offset in the image. */
 struct function_name {
@@ -98,27 +98,61 @@ static unsigned skip_repeats(struct frame *f)
 	return repeats;
 }
 
-void backtrace_print(struct frame at)
+const char *function_name_at(uintptr_t pc)
+{
+	const struct function_name *function =
+		look_up(hartgo_functions, hartgo_function_count, sizeof(*function), pc);
+
+	return function ? hartgo_names + function->name : NULL;
+}
+
+struct frame frame_before_interrupt(struct frame at)
+{
+	struct frame f = at;
+
+	for (int depth = 0; depth < MAX_HANDLER_DEPTH; depth++) {
+		if (frame_leave_interrupt(&f))
+			return f;
+		if (!step_to_caller(&f))
+			break;
+	}
+	return at;
+}
+
+/* NULL at the end of the stack. */
+static const char *name_to_show(const struct frame *f)
+{
+	const char *name = function_name_at(f->pc);
+
+	return name && strcmp(name, "g_start") != 0 ? name : NULL; /* where every G begins */
+}
+
+void backtrace_write(struct text *to, struct frame at)
 {
 	for (int line = 0; line < MAX_LINES; line++) {
-		const struct function_name *function =
-			look_up(hartgo_functions, hartgo_function_count, sizeof(*function), at.pc);
+		const char *name = name_to_show(&at);
 
-		if (!function)
+		if (!name)
 			return;
-
-		const char *name = hartgo_names + function->name;
-
-		if (!strcmp(name, "g_start")) /* where every G begins */
-			return;
-		log_printf("  %s (%#lx)\n", name, at.pc - (uintptr_t)image_start);
+		text_printf(to, "  %s (%#lx)\n", name, at.pc - (uintptr_t)image_start);
 
 		unsigned repeats = skip_repeats(&at);
 
 		if (repeats)
-			log_printf("  ... and %u more of the same call\n", repeats);
+			text_printf(to, "  ... and %u more of the same call\n", repeats);
 		if (!step_to_caller(&at))
 			return;
 	}
-	log_printf("  ...\n");
+	text_printf(to, "  ...\n");
+}
+
+uint64_t backtrace_hash(struct frame at)
+{
+	uint64_t hash = 0;
+	int depth = 0;
+
+	do
+		hash = random_seed(hash + at.pc, 0);
+	while (++depth < MAX_LINES && step_to_caller(&at) && name_to_show(&at));
+	return hash;
 }

@@ -1,5 +1,6 @@
 /* Requests between harts. */
 #include "kernel/hart.h"
+#include "kernel/freeze.h"
 #include "kernel/pool.h"
 #include "kernel/tlb.h"
 
@@ -31,6 +32,8 @@ void hart_serve_requests(void)
 
 	if (requests & HART_HALT)
 		arch_halt();
+	if (requests & HART_FREEZE)
+		freeze_this_hart();
 	if (requests & HART_FLUSH_TLB)
 		tlb_catch_up();
 	if (requests & HART_DRAIN_CACHES)

@@ -6,6 +6,7 @@
 
 #include "kernel/clock.h"
 #include "kernel/context.h"
+#include "kernel/freeze.h"
 #include "kernel/hart.h"
 #include "kernel/heap.h"
 #include "kernel/list.h"

@@ -114,7 +114,7 @@ static _Noreturn void print_g_and_stop(struct frame at)
 {
 	if (panic_describe_g)
 		panic_describe_g();
-	backtrace_print(at);
+	backtrace_write(TO_LOG, at);
 	machine_stop(PANIC_STATUS);
 }
 

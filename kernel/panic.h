@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/hart.h"
+#include "kernel/text.h"
 
 #define PANIC_STATUS 2
 
@@ -37,5 +38,14 @@ HIDDEN _Noreturn void machine_reset(void);
 /* Turns a frame into its caller's. False if the tables or the stack do not lead there. */
 bool step_to_caller(struct frame *f);
 
-/* Prints the functions from `at` outward. */
-void backtrace_print(struct frame at);
+/* NULL if no function has this address in it. */
+const char *function_name_at(uintptr_t pc);
+
+/* If `at` is in an interrupt's handling, the frame that was interrupted. Otherwise `at`. */
+struct frame frame_before_interrupt(struct frame at);
+
+/* Writes the functions from `at` outward. */
+void backtrace_write(struct text *to, struct frame at);
+
+/* A number that is the same for the same calls. */
+uint64_t backtrace_hash(struct frame at);

@@ -2,7 +2,13 @@
 #include "drivers/console.h"
 #include "lib/readiness.h"
 
+#include <hartgo/serial.h>
 #include <sys/stat.h>
+
+int console_use_keys(void)
+{
+	return console_ask_for_keys() ? 0 : -EBUSY;
+}
 
 static ssize_t read_console(struct file *file, void *data, size_t size)
 {

@@ -39,7 +39,7 @@ struct query {
 	bool found;
 };
 
-static void read_stats(const struct g *g, struct g_stats *stats)
+struct g_stats account_read(const struct g *g)
 {
 	const struct task *task = task_of(g);
 	int64_t uncounted = word_load(&g->status) == G_ACTIVE
@@ -47,7 +47,7 @@ static void read_stats(const struct g *g, struct g_stats *stats)
 				    : 0;
 	bool is_running = word_load(&task->running_on);
 
-	*stats = (struct g_stats){
+	return (struct g_stats){
 		.run_time = word_load(&task->run_time) + (is_running ? uncounted : 0),
 		.wait_time = word_load(&task->wait_time) + (is_running ? 0 : uncounted),
 		.switches = word_load(&task->switches),
@@ -59,7 +59,7 @@ static void answer(struct g *g, void *context)
 	struct query *query = context;
 
 	if (word_load(&g->id) == query->id) {
-		read_stats(g, query->stats);
+		*query->stats = account_read(g);
 		query->found = true;
 	}
 }

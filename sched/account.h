@@ -89,3 +89,6 @@ void account_switch(struct p *p, struct g *g);
 
 /* g is new, or has just become runnable. */
 void account_runnable(struct g *g);
+
+/* Its times up to this moment. */
+struct g_stats account_read(const struct g *g);

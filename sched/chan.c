@@ -123,6 +123,7 @@ ALWAYS_INLINE bool wait_in(waitq_t *q, struct chan *c, void *value, size_t lengt
 
 	w->value = value;
 	w->ok = true; /* unless a close says otherwise */
+	word_store(&this_g()->awaited, q);
 	set_waiting(reason);
 	waitq_append(q, w);
 	chan_unlock(c, length);

@@ -5,7 +5,7 @@
 #include "sched/deadlock.h"
 #include "sched/descriptor.h"
 #include "sched/idle.h"
-#include "sched/schedtrace.h"
+#include "sched/report.h"
 #include "sched/timer.h"
 #include "sched/wheel.h"
 #include "sched/woken.h"
@@ -62,9 +62,10 @@ static void print_waiting_g(struct g *g, void *unused)
 
 	if (g->traits & G_SYSTEM)
 		return;
-	describe_g(g);
 	if (printed++ < MAX_BACKTRACES)
-		backtrace_print(frame_of(&g->context));
+		write_g_report(TO_LOG, g);
+	else
+		write_g_heading(TO_LOG, g);
 }
 
 void check_for_deadlock(void)

@@ -124,3 +124,31 @@ void for_each_g(void (*visit)(struct g *g, void *context), void *context, bool l
 	if (locked)
 		spin_unlock(&all.lock);
 }
+
+void g_walk_begin(struct g_walk *walk)
+{
+	*walk = (struct g_walk){.place.status = G_DEAD, .end.status = G_DEAD};
+	spin_lock(&all.lock);
+	list_append(all.list.next, &walk->place.all_link); /* that is, before the first */
+	list_append(&all.list, &walk->end.all_link);
+	spin_unlock(&all.lock);
+}
+
+bool g_walk_step(struct g_walk *walk, void (*visit)(struct g *g, void *context), void *context)
+{
+	struct g *g = &walk->place;
+
+	spin_lock(&all.lock);
+	do
+		g = container_of(g->all_link.next, struct g, all_link);
+	while (g != &walk->end && word_load_acquire(&g->status) == G_DEAD);
+	list_remove(&walk->place.all_link);
+	if (g == &walk->end) {
+		list_remove(&walk->end.all_link);
+	} else {
+		list_append(g->all_link.next, &walk->place.all_link);
+		visit(g, context);
+	}
+	spin_unlock(&all.lock);
+	return g != &walk->end;
+}

@@ -29,8 +29,8 @@ ALWAYS_INLINE struct g *bring_to_life(struct g *g, void (*fn)(void *), void *arg
 	struct m *m = this_m();
 
 	word_store(&g->context.sp, 0);
-	g->fn = fn;
-	g->arg = arg;
+	word_store(&g->fn, fn);
+	word_store(&g->arg, arg);
 	word_store(&g->id, new_id(m));
 	count_up(&m->gs_started, 1);
 	return g;

@@ -11,13 +11,6 @@ static spinlock_t lock;
 static link_t donors = LIST_EMPTY(donors);
 static struct g *heirs; /* the Gs whose rank is not their own */
 
-/* A G may end while it holds a mutex, so g may point at memory that is no G any more. */
-static bool is_alive(struct g *g)
-{
-	return memory_is_readable(&g->seal) && word_load_acquire(&g->seal) == descriptor_seal(g) &&
-	       word_load(&g->status) != G_DEAD;
-}
-
 /* A holder that has ended is struck out, or the next G to get its descriptor would inherit. */
 static struct g *holder_of(struct mutex *m)
 {
@@ -25,7 +18,7 @@ static struct g *holder_of(struct mutex *m)
 
 	if (!holder || holder == NOBODY)
 		return NULL;
-	if (is_alive((struct g *)holder))
+	if (g_is_alive((struct g *)holder))
 		return (struct g *)holder;
 	word_cas(&m->owner, owner, NOBODY | (owner & MUTEX_HAS_WAITERS));
 	return NULL;

@@ -6,6 +6,7 @@
 #include "sched/park.h"
 #include "sched/place.h"
 #include "sched/procs.h"
+#include "sched/report.h"
 #include "sched/schedtrace.h"
 #include "sched/slice.h"
 #include "sched/steal.h"

@@ -153,6 +153,8 @@ static NOINLINE int wait_for_case(const struct select_case *cases, int count, in
 	waiter_t waiters[count + 1], *winner = WITHDRAWN;
 
 	word_store(&g->winner, NULL);
+	word_store(&g->awaited, cases);
+	g->waiter.case_count = count;
 	set_waiting(G_SELECT);
 
 	int joined = join_queues(cases, waiters, count);

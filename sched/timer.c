@@ -65,7 +65,7 @@ void timer_wake_at(struct g *g, int64_t deadline)
 
 	spin_lock(&wheel->lock);
 	word_store(&g->timer.wheel, wheel);
-	g->timer.deadline = deadline;
+	word_store(&g->timer.deadline, deadline);
 	if (wheel_try_file_later(wheel, &g->timer, deadline))
 		spin_unlock(&wheel->lock);
 	else

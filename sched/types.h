@@ -59,8 +59,9 @@ struct hartgo_waiter {
 	struct hartgo_waiter *next, *prev;
 	struct g *g;
 	union {
-		void *value;   /* channels: what to send, or where to receive */
-		int64_t since; /* mutexes: when the wait began */
+		void *value;	/* channels: what to send, or where to receive */
+		int64_t since;	/* mutexes: when the wait began */
+		int case_count; /* a select, which queues other waiters in place of the G's own */
 	};
 	bool contested; /* something else may end the wait first */
 	bool ok;	/* from the waker: a value was passed, or the mutex handed over */
@@ -73,7 +74,10 @@ struct g {
 	struct context context; /* first: the thread pointer points here */
 	struct g *next;		/* in a g_list */
 	void (*fn)(void *);
-	void *arg;
+	union {
+		void *arg;	     /* until it starts */
+		const void *awaited; /* then what it last waited for: see sched/awaited.h */
+	};
 	uint64_t id;
 	struct stack *stack; /* NULL until it first runs */
 	uint64_t traits;     /* enum g_trait */
@@ -258,6 +262,11 @@ enum preempt_mode {
 	PREEMPT_CALL,
 	PREEMPT_OFF
 };
+
+static inline const char *preempt_mode_name(enum preempt_mode mode)
+{
+	return mode == PREEMPT_ASYNC ? "async" : mode == PREEMPT_CALL ? "call" : "off";
+}
 
 struct sched_options {
 	const struct policy *policy; /* NULL: go */

@@ -138,6 +138,7 @@ ALWAYS_INLINE bool waitq_finish_wait(waitq_t *q, spinlock_t *lock, int64_t deadl
  */
 ALWAYS_INLINE bool waitq_park(waitq_t *q, spinlock_t *lock, enum g_status reason, int64_t deadline)
 {
+	word_store(&this_g()->awaited, q);
 	waitq_begin_wait(reason, deadline);
 	spin_unlock(lock);
 	return waitq_finish_wait(q, lock, deadline);

@@ -58,7 +58,7 @@ struct task_queue {
 	struct task *first; /* the lowest key; NULL if the queue is empty */
 	size_t length;
 	int64_t weight; /* of the queued Gs together */
-	int64_t slice;	/* the boot option */
+	int64_t slice;	/* the boot option, or what sched_set_slice() made it */
 	int64_t now;
 
 	/* Private. */

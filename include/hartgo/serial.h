@@ -1,4 +1,4 @@
-/* A UART beside the console, as a file. docs/devices.md is the manual. */
+/* The console, and a UART beside it as a file. docs/devices.md is the manual. */
 #pragma once
 
 #pragma GCC visibility push(default)
@@ -9,5 +9,11 @@
  * that it cannot make, -EBUSY if it is open or is the console, -EMFILE or -ENOMEM.
  */
 int serial_port_open(int number, int baud);
+
+/*
+ * For a program that echoes and edits its input itself, as it must on a board: `make run` then
+ * passes each key on as it is pressed. Returns 0, or -EBUSY once the console has been read.
+ */
+int console_use_keys(void) __asm__("hartgo_console_use_keys");
 
 #pragma GCC visibility pop

@@ -14,8 +14,10 @@ enum {
 	RUN_TIME_AT_DROP
 }; /* in task->data */
 enum {
-	FIRST_USE
-}; /* in queue->data */
+	SLICE,	     /* which a program may change */
+	SLICE_SINCE, /* the first use of this one */
+	LIFTS_BEFORE /* that moment */
+};		     /* in queue->data */
 enum {
 	URGENT,
 	RESUMING,
@@ -25,7 +27,18 @@ enum {
 
 static int64_t lifts(const struct task_queue *queue)
 {
-	return (queue->now - queue->data[FIRST_USE]) / (SLICES_PER_LIFT * queue->slice);
+	if (!queue->data[SLICE])
+		return 0;
+	return queue->data[LIFTS_BEFORE] +
+	       (queue->now - queue->data[SLICE_SINCE]) / (SLICES_PER_LIFT * queue->data[SLICE]);
+}
+
+/* The count of lifts must never go down, or the Gs that are queued would wait for it. */
+static void notice_new_slice(struct task_queue *queue)
+{
+	queue->data[LIFTS_BEFORE] = lifts(queue);
+	queue->data[SLICE] = queue->slice;
+	queue->data[SLICE_SINCE] = queue->now;
 }
 
 static int64_t level(const struct task_queue *queue, const struct task *task)
@@ -40,8 +53,8 @@ static int64_t key(struct task_queue *queue, struct task *task)
 			: task->event == TASK_DISPLACED ? RESUMING
 							: BACK;
 
-	if (!queue->data[FIRST_USE])
-		queue->data[FIRST_USE] = queue->now;
+	if (queue->data[SLICE] != queue->slice)
+		notice_new_slice(queue);
 	task->data[LEVEL] = level(queue, task);
 	task->data[LIFT_SEEN] = lifts(queue);
 	if (place == URGENT && task->data[LEVEL] == 0)

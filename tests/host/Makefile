@@ -12,7 +12,7 @@ override CFLAGS := -std=gnu11 -O2 -g1 -fno-omit-frame-pointer -Wall -Wextra -Wer
 	-D_GNU_SOURCE -U_FORTIFY_SOURCE -Itests/host/machine -idirafter include -I. $(FLAGS_$(SANITIZER))
 
 SOURCES := $(wildcard sched/*.c sched/policy/*.c tests/host/machine/*.c tests/host/stress/*.c) \
-	kernel/clock.c kernel/hart.c kernel/pool.c kernel/spinlock.c
+	kernel/clock.c kernel/freeze.c kernel/hart.c kernel/pool.c kernel/spinlock.c kernel/text.c
 
 .PHONY: all
 .DELETE_ON_ERROR:

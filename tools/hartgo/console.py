@@ -6,6 +6,8 @@ import re
 
 START_MARKER = b"\x1ehartgo\r\n"
 INPUT_MARKER = b"\x1e\x1b_hartgo input\x1b\\"  # an escape sequence that terminals do not show
+KEYS_MARKER = b"\x1e\x1b_hartgo keys\x1b\\"  # in its place, if the app edits lines itself
+ANY_INPUT_MARKER = re.compile(re.escape(INPUT_MARKER) + b"|" + re.escape(KEYS_MARKER))
 TRAILER_WORDS = b"\x1eexit status "
 REBOOT_TRAILER = b"\x1ereboot\r\n"
 HALTED = b"halted\r\n"  # follows either trailer, on a board that cannot power off or reset
@@ -17,12 +19,16 @@ TERMINAL_COMMAND = re.compile(rb"\x1b(\[[0-?]*[@-~]|[78])")
 TERMINAL_COMMAND_SO_FAR = re.compile(rb"\x1b(\[[0-?]*)?\Z")
 
 END_OF_FILE = b"\x04"
+DUMP_KEY = b"\x14"
 LITERAL_NEXT = b"\x16"
 
 
-def escape_input(data: bytes) -> bytes:
-    data = data.replace(LITERAL_NEXT, LITERAL_NEXT + LITERAL_NEXT)
-    return data.replace(END_OF_FILE, LITERAL_NEXT + END_OF_FILE)
+def escape_input(data: bytes, keys: tuple[bytes, ...] = ()) -> bytes:
+    """Makes every byte data, except for `keys`, which keep their meaning."""
+    for special in LITERAL_NEXT, END_OF_FILE, DUMP_KEY:
+        if special not in keys:
+            data = data.replace(special, LITERAL_NEXT + special)
+    return data
 
 
 class Decoder:
@@ -34,6 +40,7 @@ class Decoder:
     def __init__(self) -> None:
         self.started = False
         self.wants_input = False
+        self.wants_keys = False
         self.status: int | None = None
         self.reboots = False
         self.held = b""
@@ -71,9 +78,9 @@ class Decoder:
         return self.held.endswith(HALTED)
 
     def release(self, data: bytes) -> bytes:
-        if not self.wants_input and INPUT_MARKER in data:
-            self.wants_input = True
-            data = data.replace(INPUT_MARKER, b"", 1)
+        if not self.wants_input and (marker := ANY_INPUT_MARKER.search(data)):
+            self.wants_input, self.wants_keys = True, marker[0] == KEYS_MARKER
+            data = data.replace(marker[0], b"", 1)
         tail = data[max(data.rfind(b"\x1e"), 0):]
         if not self.may_be_marker(tail):
             tail = b"\r" if data.endswith(b"\r") else b""
@@ -83,7 +90,7 @@ class Decoder:
     def may_be_marker(self, tail: bytes) -> bool:
         if not self.started:
             return START_MARKER.startswith(tail)
-        if not self.wants_input and INPUT_MARKER.startswith(tail):
+        if not self.wants_input and (INPUT_MARKER.startswith(tail) or KEYS_MARKER.startswith(tail)):
             return True
         if trailer := TRAILER.match(tail):
             return HALTED.startswith(tail[trailer.end():])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+import threading
 from collections.abc import Callable, Iterator, Sequence
 
 from .console import END_OF_FILE, Decoder, escape_input
@@ -18,6 +19,7 @@ class Machine:
     def __init__(self, command: Sequence[str], show_firmware: Callable[[bytes], object]) -> None:
         self.decoder = Decoder()
         self.show_firmware = show_firmware
+        self.writing = threading.Lock()  # or a key could land between a byte and its quote
         # In a session of its own, QEMU leaves Ctrl-C to us.
         self.qemu = subprocess.Popen(["setpriv", "--pdeathsig", "KILL", *command], bufsize=0,
                                      stdin=subprocess.PIPE, stdout=subprocess.PIPE,
@@ -64,5 +66,6 @@ class Machine:
 
     def write(self, data: bytes) -> None:
         assert self.qemu.stdin
-        while data:
-            data = data[self.qemu.stdin.write(data):]
+        with self.writing:
+            while data:
+                data = data[self.qemu.stdin.write(data):]

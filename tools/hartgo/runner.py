@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import select
 import signal
@@ -12,11 +11,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from .console import DUMP_KEY, END_OF_FILE, escape_input
 from .host import say
 from .machine import CHUNK_SIZE, Machine
+from .terminal import Terminal
 
 STDIN, STDOUT, STDERR = range(3)
 TIMED_OUT_STATUS = 124
+TERMINAL_POLL = 0.1  # seconds between looks at who has the terminal
 
 
 class TimedOut(Exception):
@@ -34,6 +36,10 @@ def run(command: Sequence[str], timeout: float | None = None) -> int:
     except TimedOut:
         say(f"stopped after TIMEOUT={timeout:g} seconds")
         status = TIMED_OUT_STATUS
+    return report_status(status)
+
+
+def report_status(status: int) -> int:
     if status == 0:
         return 0
     print(f"exit status {status}", file=sys.stderr)
@@ -42,8 +48,8 @@ def run(command: Sequence[str], timeout: float | None = None) -> int:
 
 def boot(command: Sequence[str]) -> int | None:
     """The app's status, or None if it reboots. Some boards end a run by a reset, so all do."""
-    with Machine(command, show_firmware) as machine:
-        relay_console(machine)
+    with Machine(command, show_firmware) as machine, Terminal() as terminal:
+        relay_console(machine, terminal)
         return None if machine.decoder.reboots else machine.status()
 
 
@@ -62,42 +68,67 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def relay_console(machine: Machine) -> None:
+def relay_console(machine: Machine, terminal: Terminal, reads_pipes: bool = True) -> None:
     """Each direction has its own thread, so a full pipe in one never holds up the other."""
-    sender = threading.Thread(target=relay_input, args=[machine], daemon=True)
+    decoder = machine.decoder
+    sender = threading.Thread(daemon=True, target=lambda: (
+        relay_keys(machine, terminal) if terminal.exists else relay_data(machine, reads_pipes)))
+    signal.signal(signal.SIGQUIT, lambda *_signal: threading.Thread(
+        target=press_dump_key, args=[machine], daemon=True).start())
     for output in machine.output():
-        # Not before the app reads: even an end of file, at a random time, changes a counted run.
-        if machine.decoder.wants_input and not sender.ident:
+        if terminal.exists:  # before a prompt is shown, and so before it is answered
+            terminal.take(decoder.wants_input, decoder.wants_keys)
+        # Data waits for a read: even an end of file, at a random time, changes a counted run.
+        if (decoder.wants_input or terminal.exists) and not sender.ident:
             sender.start()
         write_all(STDOUT, output)
-    if machine.decoder.reboots and sender.ident:
+    if decoder.reboots and sender.ident:
         sender.join()  # or it would take input that is meant for the next boot
 
 
-def relay_input(machine: Machine) -> None:
-    with suppress(BrokenPipeError, ValueError):  # QEMU has ended, or its pipe is closed
-        while True:
-            while data := read_input(machine):
-                machine.send(data)
-            machine.send_end_of_file()
-            if not os.isatty(STDIN):  # a terminal can be read again after Ctrl-D
-                machine.send_end_of_file()  # two in a row end the input for good
-                return
+def until_qemu_ends() -> suppress:
+    return suppress(BrokenPipeError, ValueError)  # the second, once its pipe is closed
 
 
-def read_input(machine: Machine) -> bytes:
-    """Returns nothing at the end of the input or of QEMU, and for input that cannot be read."""
-    while sys.stdin:
-        try:
-            # Whoever shares it may have made it non-blocking. A pipe with no reader is "ready".
-            if select.select([STDIN, machine.qemu.stdin], [], [])[0] != [STDIN]:
-                break
-            return os.read(STDIN, CHUNK_SIZE)
-        except OSError as error:
-            if error.errno != errno.EIO or not os.isatty(STDIN):
-                break
-            time.sleep(0.2)  # a background job, until it is brought to the foreground
-    return b""
+def press_dump_key(machine: Machine) -> None:
+    with until_qemu_ends():
+        machine.write(DUMP_KEY)
+
+
+def relay_data(machine: Machine, reads_pipes: bool) -> None:
+    """From a pipe or a file, no byte has a meaning."""
+    with until_qemu_ends():
+        while reads_pipes and wait_for_input(machine) and (data := read_input()):
+            machine.send(data)
+        machine.send_end_of_file()
+        machine.send_end_of_file()  # two in a row end the input for good
+
+
+def relay_keys(machine: Machine, terminal: Terminal) -> None:
+    """A terminal can be read again after Ctrl-D. It is read even if the app never does."""
+    decoder = machine.decoder
+    with until_qemu_ends():
+        while machine.qemu.poll() is None:
+            has_input = wait_for_input(machine, TERMINAL_POLL)
+            if not terminal.take(decoder.wants_input, decoder.wants_keys):
+                time.sleep(TERMINAL_POLL)
+            elif has_input:
+                keys = (DUMP_KEY, END_OF_FILE) if decoder.wants_keys else (DUMP_KEY,)
+                machine.write(escape_input(read_input(), keys) or END_OF_FILE)
+
+
+def wait_for_input(machine: Machine, seconds: float | None = None) -> bool:
+    """Also ends with QEMU, as a pipe with no reader is "ready"."""
+    return bool(sys.stdin) and (
+        select.select([STDIN, machine.qemu.stdin], [], [], seconds)[0] == [STDIN])
+
+
+def read_input() -> bytes:
+    """Returns nothing at the end of the input, and for input that cannot be read."""
+    try:
+        return os.read(STDIN, CHUNK_SIZE)
+    except OSError:
+        return b""
 
 
 def show_firmware(words: bytes) -> None:

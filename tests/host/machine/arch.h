@@ -56,6 +56,11 @@ struct frame {
 	const struct context *context;
 };
 
+static inline struct frame frame_here(void)
+{
+	return (struct frame){NULL};
+}
+
 static inline struct frame frame_of(const struct context *c)
 {
 	return (struct frame){c};

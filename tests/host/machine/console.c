@@ -42,6 +42,16 @@ void log_write(const char *text, size_t length)
 	fwrite(text, 1, length, stdout);
 }
 
+void log_vprintf(const char *format, va_list arguments)
+{
+	vprintf(format, arguments);
+}
+
+int log_vformat(char *buffer, size_t size, const char *format, va_list arguments)
+{
+	return vsnprintf(buffer, size, format, arguments);
+}
+
 int log_format(char *buffer, size_t size, const char *format, ...)
 {
 	va_list arguments;
@@ -81,7 +91,26 @@ void panic(const char *format, ...)
 
 void fatal(const char *format, ...) __attribute__((alias("panic"), cold));
 
-void backtrace_print(struct frame at)
+/* The host has no backtrace table. */
+
+const char *function_name_at(uintptr_t pc)
+{
+	(void)pc;
+	return NULL;
+}
+
+struct frame frame_before_interrupt(struct frame at)
+{
+	return at;
+}
+
+void backtrace_write(struct text *to, struct frame at)
+{
+	(void)to, (void)at;
+}
+
+uint64_t backtrace_hash(struct frame at)
 {
 	(void)at;
+	return 0;
 }

@@ -1,0 +1,140 @@
+#include "sched/awaited.h"
+#include "sched/descriptor.h"
+#include "sched/inherit.h"
+
+#define MAX_CASES_SHOWN 8
+#define MAX_CYCLE 64
+
+const void *awaited_object(const struct g *g, enum g_status status)
+{
+	switch (status) {
+	case G_CHAN_RECEIVE:
+		return container_of(word_load(&g->awaited), struct chan, receivers);
+	case G_CHAN_SEND:
+		return container_of(word_load(&g->awaited), struct chan, senders);
+	case G_MUTEX:
+		return word_load(&g->awaited_mutex);
+	case G_WAITGROUP:
+		return container_of(word_load(&g->awaited), struct waitgroup, waiters);
+	case G_RWMUTEX_READ:
+		return container_of(word_load(&g->awaited), struct rwmutex, readers);
+	case G_RWMUTEX_WRITE:
+		return container_of(word_load(&g->awaited), struct rwmutex, writers);
+	case G_COND:
+		return container_of(word_load(&g->awaited), struct sync_cond, waiters);
+	case G_SEMA:
+		return container_of(word_load(&g->awaited), struct sync_sema, waiters);
+	default:
+		return NULL;
+	}
+}
+
+int64_t wait_deadline(const struct g *g)
+{
+	return word_load(&g->timer.wheel) ? word_load(&g->timer.deadline) : FOREVER;
+}
+
+/* A G that is about to be readied keeps its status, though its object may have been freed. */
+#define CAN_READ(object)                                                                           \
+	((uintptr_t)(object) % sizeof(uintptr_t) == 0 && memory_is_readable(object) &&             \
+	 memory_is_readable((const char *)((object) + 1) - 1))
+
+static void write_chan(struct text *to, const struct chan *c, bool sends)
+{
+	text_printf(to, "  waits to %s channel %p", sends ? "send to" : "receive from", c);
+	if (CAN_READ(c) && c->capacity)
+		text_printf(to, ", which holds %zu of %zu", c->length, c->capacity);
+	text_printf(to, "\n");
+}
+
+static void write_cases(struct text *to, const struct select_case *cases, int count)
+{
+	for (int i = 0; i < MIN(count, MAX_CASES_SHOWN) && CAN_READ(&cases[i]); i++)
+		if (cases[i].chan)
+			write_chan(to, cases[i].chan, cases[i].sends);
+	if (count > MAX_CASES_SHOWN)
+		text_printf(to, "  waits for %d more cases\n", count - MAX_CASES_SHOWN);
+}
+
+/* The live G that holds the mutex for which g waits, or NULL. */
+static const struct g *holder_before(const struct g *g)
+{
+	const struct mutex *m = awaited_object(g, g->status);
+
+	if (g->status != G_MUTEX || !CAN_READ(m))
+		return NULL;
+
+	const struct g *holder = (const struct g *)(m->owner & ~MUTEX_HAS_WAITERS);
+
+	return g_is_alive(holder) ? holder : NULL;
+}
+
+/* Whether following the holders leads back to g, with no deadline on the way. */
+static bool is_in_cycle(const struct g *g)
+{
+	const struct g *holder = g;
+
+	for (int step = 0; step < MAX_CYCLE && holder && wait_deadline(holder) == FOREVER; step++)
+		if ((holder = holder_before(holder)) == g)
+			return true;
+	return false;
+}
+
+static void write_mutex(struct text *to, const struct g *g, const struct mutex *m)
+{
+	const struct g *holder = holder_before(g);
+
+	text_printf(to, "  waits for mutex %p", m);
+	if (holder)
+		text_printf(to, ", which G%lu holds", holder->id);
+	else if (CAN_READ(m) && m->owner)
+		text_printf(to, ", whose holder has ended");
+	if (is_in_cycle(g)) {
+		text_printf(to, "\n  is in a deadlock: G%lu", g->id);
+		for (; holder && holder != g; holder = holder_before(holder))
+			text_printf(to, " -> G%lu", holder->id);
+		text_printf(to, " -> G%lu", g->id);
+	}
+	text_printf(to, "\n");
+}
+
+static void write_rwmutex(struct text *to, const struct rwmutex *rw)
+{
+	text_printf(to, "  waits for rwmutex %p", rw);
+	if (CAN_READ(rw) && rw->state & HARTGO_RW_WRITER)
+		text_printf(to, ", which a writer holds");
+	else if (CAN_READ(rw))
+		text_printf(to, ", whose readers number %lu", rw->state / HARTGO_RW_READER);
+	text_printf(to, "\n");
+}
+
+static void write_waitgroup(struct text *to, const struct waitgroup *w)
+{
+	text_printf(to, "  waits for wait group %p", w);
+	if (CAN_READ(w))
+		text_printf(to, ", whose counter is %ld", w->state / 2);
+	text_printf(to, "\n");
+}
+
+void write_awaited(struct text *to, const struct g *g)
+{
+	const void *object = awaited_object(g, g->status);
+	int64_t deadline = wait_deadline(g);
+
+	if (g->status == G_CHAN_RECEIVE || g->status == G_CHAN_SEND)
+		write_chan(to, object, g->status == G_CHAN_SEND);
+	else if (g->status == G_SELECT)
+		write_cases(to, g->awaited, g->waiter.case_count);
+	else if (g->status == G_MUTEX)
+		write_mutex(to, g, object);
+	else if (g->status == G_RWMUTEX_READ || g->status == G_RWMUTEX_WRITE)
+		write_rwmutex(to, object);
+	else if (g->status == G_WAITGROUP)
+		write_waitgroup(to, object);
+	else if (object)
+		text_printf(to, "  waits for %s %p\n",
+			    g->status == G_COND ? "condition variable" : "semaphore", object);
+	if (deadline != FOREVER)
+		text_printf(to, "  waits until %ldms, which is in %ldms\n", deadline / MILLISECOND,
+			    MAX(deadline - clock_now(), 0) / MILLISECOND);
+}
