@@ -6,6 +6,7 @@
 #include "lib/program.h"
 #include "sched/alarm.h"
 #include "sched/m.h"
+#include "sched/packer.h"
 #include "sched/preempt.h"
 
 #include <string.h>
@@ -138,6 +139,7 @@ void boot_first(const void *tree, uint64_t firmware_id)
 		      dt_string(fdt_path_offset(device_tree, "/chosen"), "bootargs") ?: "");
 	start_other_harts();
 	sched_init(&options.sched, run_program);
+	packer_init(options.packing);
 	m_run();
 }
 

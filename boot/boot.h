@@ -35,6 +35,7 @@ void memory_start(void);
 struct boot_options {
 	struct sched_options sched;
 	int max_harts;
+	enum packing_mode packing;
 	int argc;
 	char **argv;
 };

@@ -158,6 +158,18 @@ static bool set_preempt(struct sched_options *options, const char *value)
 	return false;
 }
 
+static bool set_packing(struct sched_options *options, const char *value)
+{
+	static const char *const names[] = {
+		[PACKING_AUTO] = "auto", [PACKING_ALWAYS] = "always", [PACKING_OFF] = "off"};
+	enum packing_mode *mode = &container_of(options, struct boot_options, sched)->packing;
+
+	for (*mode = 0; *mode < ARRAY_SIZE(names); ++*mode)
+		if (!strcasecmp(value, names[*mode]))
+			return true;
+	return false;
+}
+
 /* The app's policies are linked first, so one of them can take the place of the kernel's. */
 static bool set_policy(struct sched_options *options, const char *value)
 {
@@ -253,6 +265,7 @@ static const struct option {
 	{"scheddetail", set_scheddetail, "0 or 1"},
 	{"trace", set_trace, "0, 1, or a size that the memory holds, such as 512K or 8M"},
 	{"preempt", set_preempt, "async, call or off"},
+	{"packing", set_packing, "auto, always or off"},
 	{"policy", set_policy, policy_names},
 	{"accounting", set_accounting, "0 or 1"},
 	{"dumpkey", set_dumpkey, "0 or 1"},

@@ -16,7 +16,7 @@ struct blk_request {
 		uint64_t first_sector;
 	} header;
 	uint8_t status;
-	void *pages[BLK_REQUEST_PAGES]; /* the data, from page_alloc() */
+	void *pages[BLK_REQUEST_PAGES]; /* the data, in whole pages of RAM */
 
 	bool is_polled;
 	uintptr_t is_pending;

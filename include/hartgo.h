@@ -65,7 +65,7 @@ struct g_snapshot {
 	uint64_t id;
 	const char *name; /* or NULL */
 	/* The part of its stack that is in use, with its saved registers. NULL if it has not
-	 * started. */
+	 * started. Of a packed stack it is a copy, which lasts for the call. */
 	const void *stack;
 	size_t stack_size;
 	/* Its other registers, its argument and its thread-local variables. */
@@ -143,8 +143,10 @@ extern const char hartgo_boot_options[];
 struct memory_stats {
 	size_t total; /* bytes of RAM that the firmware left to the program, its image included */
 	size_t used;
+	uint64_t packs; /* times since boot that a stack was packed, to free its page */
 };
-struct memory_stats memory_stats(void); /* empties the allocator's caches first */
+/* Empties the allocator's caches first. If any stack is packed, it packs the others too. */
+struct memory_stats memory_stats(void);
 
 #include <hartgo/cancel.h>
 #include <hartgo/chan.h>

@@ -3,7 +3,7 @@
  * compiler's unwind information into the tables below: see tools/hartgo.
  */
 #include "kernel/image.h"
-#include "kernel/pagetable.h"
+#include "kernel/pack.h"
 #include "kernel/panic.h"
 
 #include <string.h>
@@ -59,12 +59,8 @@ static const void *look_up(const void *table, size_t count, size_t entry_size, u
 /* A damaged stack must not fault again. */
 static bool restore(uintptr_t *saved, uintptr_t cfa, uint16_t below)
 {
-	if (!below)
-		return true;
-	if (cfa % sizeof(*saved) || !pagetable_is_mapped(cfa - below))
-		return false;
-	*saved = *(uintptr_t *)(cfa - below);
-	return true;
+	return !below || (cfa % sizeof(*saved) == 0 &&
+			  stack_read(saved, (const void *)(cfa - below), sizeof(*saved)));
 }
 
 bool step_to_caller(struct frame *f)

@@ -15,7 +15,8 @@
 
 /*
  * Returns the stack pointer to resume c with, or 0 while c's registers are not saved. A switch
- * stores sp last, so no hart can resume a G that another is still leaving.
+ * stores sp last, so no hart can resume a G that another is still leaving. The packer too
+ * relies on sp being 0 while the G runs: it frees what lies below any other value.
  */
 ALWAYS_INLINE uintptr_t context_claim(struct context *c)
 {

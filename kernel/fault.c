@@ -1,41 +1,47 @@
 #include "kernel/fault.h"
 #include "kernel/image.h"
+#include "kernel/pack.h"
 #include "kernel/pages.h"
 #include "kernel/pagetable.h"
 #include "kernel/panic.h"
 #include "kernel/pool.h"
+#include "kernel/shortage.h"
 #include "kernel/stack.h"
 #include "kernel/vm.h"
 
 #define NULL_REACH (1 << 20) /* an address below this is a field or an element of NULL */
 
 /* Interrupts must stay off until the fault returns, so this ends without hart_unmask(). */
-static void reclaim_in_fault(void)
+static void make_room_in_fault(void)
 {
 	struct hart_arch *hart = &this_hart()->arch;
-	uintptr_t turned_away = hart->turned_away;
+	uintptr_t masked = hart->masked, turned_away = hart->turned_away;
 
 	hart_mask();
 	arch_flush_tlb(); /* a fault on a page that has been mapped meanwhile could not nest */
-	pool_reclaim();
-	hart->masked = false;
+	if (!masked)	  /* then the G holds no lock after all */
+		pool_reclaim();
+	shortage_pack_now();
+	hart->masked = masked;
 	hart->turned_away = turned_away;
 }
 
-/* A stack can grow anywhere, even inside an allocator, so this takes no lock that a G can hold. */
-static void grow_stack(struct frame *at, uintptr_t address)
+/*
+ * A stack can grow or be unpacked anywhere, even inside an allocator, so this waits for no lock
+ * that a G can hold.
+ */
+static void give_page(struct frame *at, uintptr_t address)
 {
+	if (shortage_is_dire())
+		make_room_in_fault();
+
 	void *page = page_take();
 
-	if (!page && !hart_is_masked()) { /* then the G holds no lock after all */
-		reclaim_in_fault();
-		page = page_take();
-	}
 	if (!page)
 		panic_at(at, "out of memory: a stack cannot grow");
 	vm_note_growth(address);
-	if (!word_cas_release(pagetable_leaf(address), 0, pte_make((uintptr_t)page, MAP_DATA)))
-		page_free(page); /* another hart touched it first */
+	pack_fill(pagetable_leaf(address), page);
+	shortage_request_portion();
 }
 
 void fault_on_data(struct frame *at, uintptr_t address, const char *access, bool unmapped)
@@ -50,10 +56,8 @@ void fault_on_data(struct frame *at, uintptr_t address, const char *access, bool
 	bool in_range = unmapped && vm_find(address, &range);
 
 	if (in_range && address >= range.start) {
-		if (word_load(pagetable_leaf(address)))
-			arch_flush_tlb(); /* hardware may remember that the page was missing */
-		else
-			grow_stack(at, address);
+		if (!pack_thaw(pagetable_leaf(address)))
+			give_page(at, address);
 		return;
 	}
 	if (in_range && range.kind == VM_STACK &&

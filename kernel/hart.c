@@ -2,6 +2,7 @@
 #include "kernel/hart.h"
 #include "kernel/freeze.h"
 #include "kernel/pool.h"
+#include "kernel/shortage.h"
 #include "kernel/tlb.h"
 
 struct hart *harts[MAX_HARTS];
@@ -38,6 +39,8 @@ void hart_serve_requests(void)
 		tlb_catch_up();
 	if (requests & HART_DRAIN_CACHES)
 		pool_drain_caches();
+	if (requests & HART_PACK)
+		shortage_serve_request();
 	if (requests & HART_RING_ALARM)
 		interrupt_handlers.alarm();
 	/* HART_RESCHEDULE needs nothing here: every interrupt ends in the scheduler. */

@@ -20,6 +20,7 @@ enum hart_request {
 	HART_DRAIN_CACHES = 4,
 	HART_HALT = 8,
 	HART_RING_ALARM = 16,
+	HART_PACK = 32,
 	HART_FREEZE = 128,
 };
 

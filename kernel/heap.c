@@ -12,6 +12,7 @@
 #include "kernel/pagetable.h"
 #include "kernel/panic.h"
 #include "kernel/pool.h"
+#include "kernel/shortage.h"
 #include "kernel/slab.h"
 #include "kernel/vm.h"
 
@@ -96,11 +97,28 @@ ALWAYS_INLINE size_t class_for(size_t size)
 	return class;
 }
 
+/* Only a caller that holds no lock can wait for stacks to be packed. */
+static NOINLINE void *refill_and_alloc(size_t class, enum need need, bool was_masked)
+{
+	void *block = pool_refill_and_get(POOL_HEAP + class, need);
+
+	hart_restore_mask(was_masked);
+	for (int tries = 0;
+	     !block && !was_masked && shortage_make_room(class_sizes[class], &tries);) {
+		hart_mask();
+		block = pool_get(POOL_HEAP + class, need);
+		hart_unmask();
+	}
+	return block;
+}
+
 ALWAYS_INLINE void *alloc_in_class(size_t class, enum need need)
 {
 	bool was_masked = hart_save_mask();
-	void *block = pool_get(POOL_HEAP + class, need);
+	void *block = pool_try_get(POOL_HEAP + class);
 
+	if (unlikely(!block))
+		return refill_and_alloc(class, need, was_masked);
 	hart_restore_mask(was_masked);
 	return block;
 }
@@ -119,7 +137,10 @@ static NOINLINE void *alloc_large(size_t size, enum need need)
 
 	pool_reclaim();
 	hart_restore_mask(was_masked);
-	return create_range(round_up(size, PAGE_SIZE), need);
+	for (int tries = 0; !(block = create_range(round_up(size, PAGE_SIZE), need)) &&
+			    !was_masked && shortage_make_room(size, &tries);)
+		;
+	return block;
 }
 
 void *heap_alloc(size_t size, enum need need)

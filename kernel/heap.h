@@ -7,7 +7,8 @@
 
 void heap_init(void);
 
-/* NULL without memory. `alignment` is a power of two. */
+/* NULL without memory. `alignment` is a power of two. A block of up to a page has its physical
+ * address. */
 void *heap_alloc(size_t size, enum need need);
 void *heap_alloc_aligned(size_t size, size_t alignment, enum need need);
 void heap_free(void *block);

@@ -45,9 +45,19 @@ void pages_add_from_image(void *start, size_t size)
 	total -= size;
 }
 
+size_t pages_free(void)
+{
+	return MAX(word_load(&pages.free_bytes), 0);
+}
+
+size_t pages_promised(void)
+{
+	return MAX(word_load(&pages.promised), 0);
+}
+
 static intptr_t unpromised(void)
 {
-	return word_load(&pages.free_bytes) - MAX(word_load(&pages.promised), 0);
+	return word_load(&pages.free_bytes) - (intptr_t)pages_promised();
 }
 
 bool pages_can_spare(size_t size, enum need need)
@@ -61,6 +71,11 @@ bool pages_can_spare(size_t size, enum need need)
 bool pages_are_plentiful(void)
 {
 	return unpromised() > 2 * reserve;
+}
+
+bool pages_are_short(void)
+{
+	return unpromised() < reserve + reserve / 2;
 }
 
 void pages_promise(intptr_t size)

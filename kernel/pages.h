@@ -25,8 +25,12 @@ void pages_add_from_image(void *start, size_t size);
 bool pages_can_spare(size_t size, enum need need);
 /* Whether there is far more than the reserve. */
 bool pages_are_plentiful(void);
+/* Whether little more than the reserve is left. */
+bool pages_are_short(void);
 /* Sets memory aside for stacks that will be needed; a negative size takes the promise back. */
 void pages_promise(intptr_t size);
+size_t pages_promised(void); /* in bytes */
+size_t pages_free(void);     /* in bytes, promised or not */
 
 void *page_take(void); /* any free page, not zeroed; NULL if there is none */
 void *page_alloc(enum need need);

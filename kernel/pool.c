@@ -1,4 +1,6 @@
 #include "kernel/pool.h"
+#include "kernel/pack.h"
+#include "kernel/shortage.h"
 #include "kernel/tlb.h"
 #include "kernel/vm.h"
 
@@ -13,7 +15,7 @@ void pool_init(enum pool_id id, struct pool pool)
 	pools[id] = pool;
 }
 
-static bool memory_is_short(void)
+bool pools_are_reclaimed(void)
 {
 	if (unlikely(word_load(&reclaimed)) && pages_are_plentiful())
 		word_store(&reclaimed, false);
@@ -95,7 +97,7 @@ void *pool_refill_and_get(enum pool_id id, enum need need)
 	void *item = pool->create(id, need);
 
 	if (item) {
-		if (pool->spares && !memory_is_short())
+		if (pool->spares && !pools_are_reclaimed())
 			create_spares(pool, id);
 		return item;
 	}
@@ -108,7 +110,7 @@ void pool_spill_and_put(enum pool_id id, void *item)
 	struct pool *pool = &pools[id];
 	struct pool_cache *cache = &this_hart()->caches[id];
 
-	if (memory_is_short()) {
+	if (pools_are_reclaimed()) {
 		pool->destroy(id, item);
 		return;
 	}
@@ -146,16 +148,18 @@ void pool_drain_caches(void)
 
 void pool_reclaim(void)
 {
-	if (!memory_is_short())
+	if (!pools_are_reclaimed())
 		hart_request_of_others(HART_DRAIN_CACHES);
 	word_store(&reclaimed, true);
 	pool_drain_caches();
+	shortage_request_portion();
 }
 
 struct memory_stats memory_stats(void)
 {
 	uint64_t epoch = word_add(&drain_epoch, 1) + 1;
 
+	shortage_finish_packing();
 	hart_mask();
 	tlb_start_flush();
 	hart_request_of_others(HART_DRAIN_CACHES);
@@ -168,8 +172,10 @@ struct memory_stats memory_stats(void)
 			hart_unmask();
 		}
 	}
-	hart_mask();
 	vm_trim();
-	hart_unmask();
-	return pages_stats();
+
+	struct memory_stats stats = pages_stats();
+
+	stats.packs = pack_counts().packs;
+	return stats;
 }

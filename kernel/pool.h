@@ -86,3 +86,5 @@ long pool_cached(const struct hart *hart, enum pool_id id);
 void pool_drain_caches(void);
 /* For an allocator that has failed, before its second try. Other harts drain a moment later. */
 void pool_reclaim(void);
+/* Whether that has been done, and memory has not been plentiful since. */
+bool pools_are_reclaimed(void);

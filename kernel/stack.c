@@ -1,4 +1,6 @@
 #include "kernel/stack.h"
+#include "kernel/pack.h"
+#include "kernel/shortage.h"
 #include "kernel/vm.h"
 
 #define STACK_BATCH 16
@@ -22,6 +24,10 @@ void stack_withdraw_promise(void)
 static struct stack *map_stack(size_t limit, enum need need)
 {
 	size_t size = round_up(limit, PAGE_SIZE) + STACK_SLACK;
+
+	if (unlikely(shortage_is_dire())) /* unpacked stacks have taken the promised page */
+		shortage_pack_now();
+
 	char *start = vm_reserve(size, VM_STACK, need);
 
 	if (!start)
@@ -46,6 +52,7 @@ static void unmap_stack(enum pool_id id, void *stack)
 	(void)id;
 	vm_find((uintptr_t)stack, &range);
 	pages_promise(STACK_COST);
+	pack_wait_for_packer();
 	vm_release((void *)range.start);
 }
 

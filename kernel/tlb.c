@@ -10,13 +10,15 @@ void tlb_catch_up(void)
 	word_store_release(&this_hart()->tlb_epoch, epoch);
 }
 
-void tlb_start_flush(void)
+uint64_t tlb_start_flush(void)
 {
-	word_add(&tlb_epoch, 1);
+	uint64_t epoch = word_add(&tlb_epoch, 1) + 1;
+
 	tlb_catch_up();
 	for (int id = 0; id < hart_count; id++)
-		if (word_load(&harts[id]->tlb_epoch) < tlb_epoch)
+		if (word_load(&harts[id]->tlb_epoch) < epoch)
 			hart_request(harts[id], HART_FLUSH_TLB);
+	return epoch;
 }
 
 uint64_t tlb_oldest_epoch(void)

@@ -9,18 +9,25 @@
 
 extern HIDDEN uint64_t tlb_epoch;
 
-/* Starts a new epoch, and asks the harts that are awake to flush. */
-void tlb_start_flush(void);
+/* Starts a new epoch, which it returns, and asks the harts that are awake to flush. */
+uint64_t tlb_start_flush(void);
 /* What was unmapped in an epoch before this one is in no hart's TLB. */
 uint64_t tlb_oldest_epoch(void);
 void tlb_catch_up(void);
+
+/* For a hart that waits masked, and so cannot be asked: see kernel/shortage.h. */
+static inline void tlb_catch_up_if_behind(void)
+{
+	if (unlikely(this_hart()->tlb_epoch != word_load(&tlb_epoch)))
+		tlb_catch_up();
+}
 
 /* A sleeping hart is left alone. It catches up when it wakes. */
 #define TLB_ASLEEP BIT(63)
 
 static inline void tlb_fall_asleep(void)
 {
-	word_store(&this_hart()->tlb_epoch, this_hart()->tlb_epoch | TLB_ASLEEP);
+	word_store_release(&this_hart()->tlb_epoch, this_hart()->tlb_epoch | TLB_ASLEEP);
 }
 
 static inline void tlb_wake_up(void)

@@ -7,6 +7,7 @@
  * A freed range gives its pages back at once, and its addresses once no TLB holds them.
  */
 #include "kernel/vm.h"
+#include "kernel/pack.h"
 #include "kernel/pagetable.h"
 #include "kernel/slab.h"
 #include "kernel/stack.h"
@@ -19,6 +20,7 @@
 #define MAX_SLOTS 63
 #define MAX_SHARED_PAGES (TABLE_ENTRIES / 2)
 #define STALE_LIMIT ((size_t)64 << 20) /* of freed addresses, before a flush is worth its IPIs */
+#define REUSE_PORTION 8
 
 struct run {
 	link_t room_link;  /* in with_room[], while it has a free slot and one in use */
@@ -27,7 +29,7 @@ struct run {
 	uint64_t stale_epoch; /* of the latest release */
 	uintptr_t first_slot;
 	size_t stride, range_size;
-	size_t depth; /* see struct vm_range */
+	size_t depth; /* the greatest of any slot: see struct vm_range */
 	uint32_t first_block, blocks;
 	enum vm_kind kind;
 };
@@ -125,7 +127,7 @@ static struct run plan_run(size_t size, enum vm_kind kind)
 			block_address(first_block) + first_block % (spare_pages + 1) * PAGE_SIZE,
 		.stride = stride,
 		.range_size = size,
-		.depth = kind == VM_STACK && slots == 1 ? PAGE_SIZE : size,
+		.depth = kind == VM_STACK ? PAGE_SIZE : size,
 		.first_block = first_block,
 		.blocks = blocks,
 		.kind = kind,
@@ -167,13 +169,17 @@ static void set_slots(struct run *run, uint64_t free_slots, uint64_t used_slots)
 	word_store(&run->used_slots, used_slots);
 }
 
-static void reuse_flushed_addresses(void)
+/* Does a few runs. True if there may be more. */
+static bool reuse_flushed_addresses(void)
 {
-	while (!list_is_empty(&stale_runs)) {
+	for (int i = 0; i < REUSE_PORTION; i++) {
+		if (list_is_empty(&stale_runs))
+			return false;
+
 		struct run *run = container_of(stale_runs.next, struct run, stale_link);
 
 		if (run->stale_epoch == tlb_epoch || run->stale_epoch >= tlb_oldest_epoch())
-			return;
+			return false;
 		list_remove(&run->stale_link);
 		set_slots(run, run->free_slots | run->stale_slots, run->used_slots);
 		run->stale_slots = 0;
@@ -183,6 +189,7 @@ static void reuse_flushed_addresses(void)
 			slab_free(run);
 		}
 	}
+	return true;
 }
 
 static uintptr_t range_start(const struct run *run, size_t slot)
@@ -236,11 +243,10 @@ static struct run *run_at(uintptr_t address)
 void vm_note_growth(uintptr_t address)
 {
 	struct run *run = run_at(address);
-	uintptr_t end = run->first_slot + run->stride;
+	size_t depth =
+		run->stride - (round_down(address, PAGE_SIZE) - run->first_slot) % run->stride;
 
-	if (word_load(&run->depth) == run->range_size) /* as in every run with several slots */
-		return;
-	for (size_t known, depth = end - round_down(address, PAGE_SIZE);
+	for (size_t known;
 	     (known = word_load(&run->depth)) < depth && !word_cas(&run->depth, known, depth);)
 		;
 }
@@ -253,7 +259,7 @@ static void free_pages(uintptr_t address, uintptr_t end)
 
 		for (uint64_t *last = entry + (stop - address) / PAGE_SIZE; entry < last; entry++)
 			if (*entry)
-				page_free(pte_target(word_swap(entry, 0)));
+				pack_free_entry(word_swap(entry, 0));
 		address = stop;
 	}
 }
@@ -281,17 +287,21 @@ void vm_release(void *start)
 	if (stale_size >= STALE_LIMIT) {
 		stale_size = 0;
 		tlb_start_flush();
-		reuse_flushed_addresses();
 	}
+	reuse_flushed_addresses();
 	spin_unlock(&lock);
 	hart_restore_mask(was_masked);
 }
 
 void vm_trim(void)
 {
-	spin_lock(&lock);
-	reuse_flushed_addresses();
-	spin_unlock(&lock);
+	for (bool more = true; more;) {
+		hart_mask();
+		spin_lock(&lock);
+		more = reuse_flushed_addresses();
+		spin_unlock(&lock);
+		hart_unmask();
+	}
 }
 
 bool vm_find(uintptr_t address, struct vm_range *range)

@@ -28,7 +28,7 @@ bool vm_populate(void *start, size_t size, enum need need);
 void vm_note_growth(uintptr_t address);
 /* Frees a range and its pages. */
 void vm_release(void *start);
-/* Frees the records of released ranges that every TLB has dropped since. Called masked. */
+/* Frees the records of released ranges that every TLB has dropped since. Called unmasked. */
 void vm_trim(void);
 
 /* Finds the range that has `address` in it or in the gap below it. Takes no lock. */

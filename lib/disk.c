@@ -1,5 +1,6 @@
 /* Cuts reads and writes into requests. Devices need physical addresses, so the data is copied. */
 #include "drivers/virtio_blk.h"
+#include "kernel/heap.h"
 
 #include <hartgo/disk.h>
 #include <string.h>
@@ -22,7 +23,7 @@ static void free_requests(void)
 {
 	for (struct blk_request *r = requests; r < requests + BLK_MAX_REQUESTS; r++) {
 		for (size_t i = 0; i < BLK_REQUEST_PAGES && r->pages[i]; i++)
-			page_free(r->pages[i]);
+			heap_free(r->pages[i]);
 		*r = (struct blk_request){0};
 	}
 	chan_free(idle_requests);
@@ -34,7 +35,7 @@ static int allocate_requests(void)
 		return -ENOMEM;
 	for (struct blk_request *r = requests; r < requests + BLK_MAX_REQUESTS; r++) {
 		for (size_t i = 0; i < BLK_REQUEST_PAGES; i++)
-			if (!(r->pages[i] = page_alloc(NEED_ORDINARY)))
+			if (!(r->pages[i] = heap_alloc(PAGE_SIZE, NEED_ORDINARY)))
 				return -ENOMEM;
 		chan_send(idle_requests, &r);
 	}

@@ -25,9 +25,10 @@ struct _reent *__getreent(void)
 	if (unlikely(!this_g()->stack)) /* the kernel, between Gs */
 		return _GLOBAL_REENT;
 	if (unlikely(!g_has_exit_hook(EXIT_LIBC))) {
+		g_at_exit(EXIT_LIBC, free_state); /* first: without it, packing drops the state */
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		_REENT_INIT_PTR(own_state());
 		own_state()->_sig_func = signal_handlers;
-		g_at_exit(EXIT_LIBC, free_state);
 	}
 	return own_state();
 }

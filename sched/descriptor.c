@@ -8,6 +8,7 @@
 CONTEXT_LIES_IN(struct g);
 
 void (*descriptor_forget)(struct g *g);
+struct g *descriptor_marks[2];
 
 /* Every descriptor, in use or in the pool. */
 static struct {
@@ -77,6 +78,14 @@ static void *create(enum pool_id id, enum need need)
 	return g;
 }
 
+static void unlist(struct g *g)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(descriptor_marks); i++)
+		if (descriptor_marks[i] == g)
+			descriptor_marks[i] = descriptor_after(g);
+	list_remove(&g->all_link);
+}
+
 static void destroy(enum pool_id id, void *descriptor)
 {
 	struct g *g = descriptor;
@@ -84,7 +93,7 @@ static void destroy(enum pool_id id, void *descriptor)
 	(void)id;
 	descriptor_forget(g);
 	spin_lock(&all.lock);
-	list_remove(&g->all_link);
+	unlist(g);
 	count_up(&all.count, -1);
 	spin_unlock(&all.lock);
 	heap_free(g);
@@ -103,6 +112,18 @@ void descriptors_init(void)
 void descriptors_lock(void)
 {
 	spin_lock(&all.lock);
+}
+
+bool descriptors_try_lock(void)
+{
+	return spin_try_lock(&all.lock);
+}
+
+struct g *descriptor_after(const struct g *g)
+{
+	link_t *next = g ? g->all_link.next : all.list.next;
+
+	return next == &all.list ? NULL : container_of(next, struct g, all_link);
 }
 
 void descriptors_unlock(void)
@@ -142,9 +163,9 @@ bool g_walk_step(struct g_walk *walk, void (*visit)(struct g *g, void *context),
 	do
 		g = container_of(g->all_link.next, struct g, all_link);
 	while (g != &walk->end && word_load_acquire(&g->status) == G_DEAD);
-	list_remove(&walk->place.all_link);
+	unlist(&walk->place);
 	if (g == &walk->end) {
-		list_remove(&walk->end.all_link);
+		unlist(&walk->end);
 	} else {
 		list_append(g->all_link.next, &walk->place.all_link);
 		visit(g, context);

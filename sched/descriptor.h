@@ -27,6 +27,12 @@ bool g_walk_step(struct g_walk *walk, void (*visit)(struct g *g, void *context),
 /* For a visitor that knows that its G cannot end. */
 void descriptors_unlock(void);
 void descriptors_lock(void);
+bool descriptors_try_lock(void);
+
+/* With the lock held: the next descriptor, live or not. NULL stands for both ends of the list. */
+struct g *descriptor_after(const struct g *g);
+/* The packer's places in the list. One whose descriptor leaves it moves on to the next. */
+extern HIDDEN struct g *descriptor_marks[2];
 
 /* Runs on each descriptor before it is freed. sched/inherit.c sets it. */
 extern HIDDEN void (*descriptor_forget)(struct g *g);

@@ -43,9 +43,29 @@ static struct g *g_create(void (*fn)(void *), void *arg)
 	return g ? bring_to_life(g, fn, arg) : NULL;
 }
 
+/* After a G could not be created: whether to try again. Unmasks meanwhile. */
+static bool make_room_for_g(int *tries)
+{
+	hart_unmask();
+
+	bool try_again = shortage_make_room(thread_local_layout.size, tries);
+
+	hart_mask();
+	return try_again;
+}
+
+static NOINLINE struct g *make_room_and_create(void (*fn)(void *), void *arg)
+{
+	struct g *g = NULL;
+
+	for (int tries = 0; !g && make_room_for_g(&tries);)
+		g = g_create(fn, arg);
+	return g;
+}
+
 static NOINLINE int go_with_new_descriptor(void (*fn)(void *), void *arg)
 {
-	struct g *g = g_create(fn, arg);
+	struct g *g = g_create(fn, arg) ?: make_room_and_create(fn, arg);
 
 	if (g)
 		ready(g);
@@ -108,7 +128,7 @@ static struct g *create_with(const struct g_options *options, unsigned traits, v
 	word_store(&g->has_extras, true);
 	g->has_own_stack = own_stack;
 	if (stack)
-		word_store(&g->context.sp, start_on(g, stack));
+		word_store_release(&g->context.sp, start_on(g, stack));
 	return g;
 }
 
@@ -119,8 +139,11 @@ int go_with_traits(struct g_options options, unsigned traits, void (*fn)(void *)
 		return -EINVAL;
 	hart_mask();
 
-	struct g *g = create_with(&options, traits, fn, arg);
+	struct g *g;
 
+	for (int tries = 0;
+	     !(g = create_with(&options, traits, fn, arg)) && make_room_for_g(&tries);)
+		;
 	if (g && options.start > clock_now()) {
 		word_store(&g->status, G_NOT_STARTED);
 		g->winner = NULL;

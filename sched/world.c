@@ -113,11 +113,17 @@ static NOINLINE void visit_g(struct g *g, const struct visit *visit)
 	const char *top = (const char *)g->stack;
 	const char *sp = g == this_g() ? __builtin_frame_address(0)
 				       : (const char *)word_load(&g->context.sp);
+	size_t size = top ? top - sp : 0;
+	_Alignas(16) char copy[MAX_PACKED];
 
+	hart_mask(); /* reading a packed stack in its place would unpack it */
+	if (size && size <= sizeof(copy) && stack_is_packed(sp) && stack_read(copy, sp, size))
+		sp = copy;
+	hart_unmask();
 	visit->fn(&(struct g_snapshot){.id = g->id,
 				       .name = g->name,
 				       .stack = top ? sp : NULL,
-				       .stack_size = top ? top - sp : 0,
+				       .stack_size = size,
 				       .state = g,
 				       .state_size = thread_local_layout.size},
 		  visit->arg);

@@ -84,34 +84,42 @@ static void skynet(const char *name)
 }
 
 static struct waitgroup parked, finished;
+static struct chan *gate;
 
-static void wait_at_gate(void *gate)
+static void wait_at_gate(void *number)
 {
+	volatile uintptr_t on_stack[] = {(uintptr_t)number, ~(uintptr_t)on_stack};
+
 	waitgroup_done(&parked);
 	chan_recv(gate, NULL);
+	require(on_stack[0] == (uintptr_t)number && on_stack[1] == ~(uintptr_t)on_stack,
+		"a parked G's stack");
 	waitgroup_done(&finished);
 }
 
-/* Parks a million Gs, or as many as fit. */
+/* Parks a million Gs, or as many as fit. Then each wakes, and checks its stack. */
 static void parked_bytes(const char *name)
 {
-	struct chan *gate = make_chan(0);
 	long count = 0;
 
+	gate = make_chan(0);
 	for (; count < 1000000; count++) {
 		waitgroup_add(&parked, 1);
-		if (go(wait_at_gate, gate)) {
+		if (go(wait_at_gate, (void *)count)) {
 			waitgroup_done(&parked);
 			break;
 		}
 	}
 	waitgroup_wait(&parked);
-	report(name, (int64_t)memory_stats().used, count);
-	report("parked_gs", count, 1);
+
+	size_t used = memory_stats().used;
+
 	waitgroup_add(&finished, (int)count);
 	chan_close(gate);
 	waitgroup_wait(&finished);
 	chan_free(gate);
+	report(name, (int64_t)used, count);
+	report("parked_gs", count, 1);
 }
 
 const struct workload switching_workloads[] = {

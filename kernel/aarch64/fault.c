@@ -1,5 +1,6 @@
 /* Tells the kinds of fault apart, for kernel/fault.c. */
 #include "kernel/fault.h"
+#include "kernel/pack.h"
 #include "kernel/panic.h"
 #include "layout.h"
 
@@ -77,11 +78,11 @@ void trap_fault(const struct trap_frame *trap)
 
 bool frame_leave_interrupt(struct frame *f)
 {
-	const struct trap_frame *trap = (const struct trap_frame *)f->sp;
+	struct trap_frame trap;
 
-	if (f->pc + 1 != (uintptr_t)trap_interrupt_return)
+	if (f->pc + 1 != (uintptr_t)trap_interrupt_return ||
+	    !stack_read(&trap, (const void *)f->sp, sizeof(trap)))
 		return false;
-	*f = (struct frame){
-		.pc = trap->pc, .sp = f->sp + FRAME_SIZE, .fp = trap->fp, .ra = trap->ra};
+	*f = (struct frame){.pc = trap.pc, .sp = f->sp + FRAME_SIZE, .fp = trap.fp, .ra = trap.ra};
 	return true;
 }

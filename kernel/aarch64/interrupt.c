@@ -75,6 +75,7 @@ void hart_sleep(void)
 
 void hart_pause(unsigned *rounds)
 {
+	tlb_catch_up_if_behind();
 	if (++*rounds < PAUSE_SPINS)
 		return;
 	/* Any pending interrupt cuts the nap short, so give an emulator's turn away as well. */

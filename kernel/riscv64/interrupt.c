@@ -80,6 +80,7 @@ void hart_sleep(void)
 
 void hart_pause(unsigned *rounds)
 {
+	tlb_catch_up_if_behind();
 	if (++*rounds < PAUSE_SPINS)
 		return;
 	/* The alarm is set again afterwards, and the other interrupts stay pending. */

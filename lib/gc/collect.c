@@ -126,7 +126,7 @@ static NOINLINE void goal_reached(void)
 }
 
 /* It allocates before the world goes on, or other Gs could take the room that it has made. */
-static NOINLINE void *collect_and_allocate(size_t size, bool has_pointers)
+static void *collect_and_allocate(size_t size, bool has_pointers)
 {
 	struct pause pause = begin_pause();
 	void *object = spans_alloc(size, has_pointers);
@@ -139,6 +139,15 @@ static NOINLINE void *collect_and_allocate(size_t size, bool has_pointers)
 	return object;
 }
 
+static NOINLINE void *make_room_and_allocate(size_t size, bool has_pointers)
+{
+	void *object = NULL;
+
+	for (int tries = 0; !object && shortage_make_room(size, &tries);)
+		object = spans_alloc(size, has_pointers);
+	return object ?: collect_and_allocate(size, has_pointers);
+}
+
 static void *allocate(size_t size, bool has_pointers)
 {
 	void *object = NULL;
@@ -148,7 +157,7 @@ static void *allocate(size_t size, bool has_pointers)
 	/* A byte more, so that a pointer just past its end, as a loop may keep, is still inside. */
 	if (size <= PAGE_SIZE || size < pages_stats().total)
 		object = spans_alloc(size + 1, has_pointers)
-				 ?: collect_and_allocate(size + 1, has_pointers);
+				 ?: make_room_and_allocate(size + 1, has_pointers);
 	if (!object)
 		errno = ENOMEM;
 	return object;

@@ -5,6 +5,7 @@
  */
 #include "kernel/heap.h"
 #include "kernel/pool.h"
+#include "kernel/shortage.h"
 #include "lib/net/net.h"
 
 #include <string.h>
@@ -98,6 +99,7 @@ bool net_memory_admits_connection(void)
 		hart_mask();
 		pool_reclaim();
 		hart_unmask();
+		shortage_make_room(HEADROOM, &(int){0});
 	}
 	return used < limit - limit / 4 && pages_can_spare(HEADROOM / 2, NEED_ORDINARY);
 }

@@ -11,7 +11,9 @@ FLAGS_address := -fsanitize=address,undefined -fno-sanitize-recover=all
 override CFLAGS := -std=gnu11 -O2 -g1 -fno-omit-frame-pointer -Wall -Wextra -Werror -Wno-psabi -pthread \
 	-D_GNU_SOURCE -U_FORTIFY_SOURCE -Itests/host/machine -idirafter include -I. $(FLAGS_$(SANITIZER))
 
-SOURCES := $(wildcard sched/*.c sched/policy/*.c tests/host/machine/*.c tests/host/stress/*.c) \
+# There are no page tables here, and so no packer.
+SOURCES := $(filter-out sched/packer.c,$(wildcard sched/*.c sched/policy/*.c)) \
+	$(wildcard tests/host/machine/*.c tests/host/stress/*.c) \
 	kernel/clock.c kernel/freeze.c kernel/hart.c kernel/pool.c kernel/spinlock.c kernel/text.c
 
 .PHONY: all

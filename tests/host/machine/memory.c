@@ -4,6 +4,7 @@
 
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool host_heap_is_full;
 
@@ -51,8 +52,45 @@ void stack_withdraw_promise(void)
 {
 }
 
-void tlb_start_flush(void)
+uint64_t tlb_start_flush(void)
 {
+	return 0;
+}
+
+/* No stack is ever packed. */
+
+bool shortage_make_room(size_t size, int *tries) /* NOLINT(*non-const-parameter) */
+{
+	(void)size, (void)tries;
+	return false;
+}
+
+void shortage_finish_packing(void)
+{
+}
+
+void shortage_request_portion(void)
+{
+}
+
+void shortage_serve_request(void)
+{
+}
+
+struct pack_counts pack_counts(void)
+{
+	return (struct pack_counts){0};
+}
+
+bool stack_is_packed(const void *address)
+{
+	(void)address;
+	return false;
+}
+
+bool stack_read(void *to, const void *from, size_t size)
+{
+	return memcpy(to, from, size);
 }
 
 void vm_trim(void)

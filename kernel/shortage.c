@@ -1,0 +1,101 @@
+#include "kernel/shortage.h"
+#include "kernel/clock.h"
+#include "kernel/pack.h"
+#include "kernel/pagetable.h"
+
+#define SPARE ((size_t)256 << 10) /* made free besides, for the allocations that follow */
+#define MAX_TRIES 8		  /* other Gs may take the room, or it failed for another cause */
+
+/* Packing itself takes a page now and then, and each hart a few for a new stack's tables. */
+#define LAST_PAGES (16 + 4 * (size_t)hart_count)
+/* What it waits for may be held by the very code that faulted, or by a hart that has halted. */
+#define PATIENCE SECOND
+
+struct packer packer;
+
+/* By then every G has been looked at, wherever in its lap the packer is now. */
+static uint64_t after_a_whole_lap(void)
+{
+	return word_load(&packer.laps) + 2;
+}
+
+static void pack_or_pause(unsigned *rounds)
+{
+	if (packer.pack_portion())
+		*rounds = 0;
+	else
+		hart_pause(rounds);
+}
+
+static bool pack_until_spare(size_t size)
+{
+	uint64_t last_lap = after_a_whole_lap();
+
+	for (unsigned rounds = 0; !pages_can_spare(size, NEED_ORDINARY);) {
+		if (word_load(&packer.laps) >= last_lap)
+			return false;
+		hart_mask();
+		pack_or_pause(&rounds);
+		hart_unmask();
+	}
+	return true;
+}
+
+bool shortage_make_room(size_t size, int *tries)
+{
+	if (!packer.pack_portion || size > pages_stats().total || ++*tries > MAX_TRIES)
+		return false;
+	size += size / TABLE_ENTRIES + SPARE;
+	if (pack_until_spare(size))
+		return true;
+	/* A G that has yet to start is promised a whole page, most of which it may never need. */
+	if (pages_promised() > SPARE) {
+		packer.let_new_gs_start();
+		if (pack_until_spare(size))
+			return true;
+	}
+	*tries = MAX_TRIES; /* there may be room without the spare */
+	return true;
+}
+
+void shortage_finish_packing(void)
+{
+	hart_mask();
+	pack_wait_for_packer(); /* which frees the copies that are spent */
+	hart_unmask();
+	if (pack_counts().copies)
+		pack_until_spare(SIZE_MAX);
+}
+
+void shortage_request_portion(void)
+{
+	if (packer.always || (packer.pack_portion && pages_are_short()))
+		hart_request(this_hart(), HART_PACK);
+}
+
+void shortage_serve_request(void)
+{
+	if (pages_are_short() && !pools_are_reclaimed()) /* that costs the program less */
+		pool_reclaim();
+	packer.pack_portion();
+}
+
+bool shortage_is_dire(void)
+{
+	return pages_free() < LAST_PAGES * PAGE_SIZE;
+}
+
+void shortage_pack_now(void)
+{
+	uint64_t last_lap = after_a_whole_lap();
+	int64_t deadline = FOREVER;
+
+	if (!packer.pack_portion || pack_lock_is_ours())
+		return;
+	for (unsigned rounds = 0;
+	     shortage_is_dire() && word_load(&packer.laps) < last_lap && clock_now() < deadline;) {
+		pack_or_pause(&rounds);
+		if (rounds <= 1)
+			deadline = clock_now() + PATIENCE;
+	}
+}

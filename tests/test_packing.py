@@ -1,0 +1,27 @@
+"""Stack packing: more Gs than pages, and touches that race with the packer."""
+
+import re
+
+import pytest
+
+from cases import check_cases, run_case
+
+
+@pytest.mark.parametrize("cpus", [1, 4])
+def test_more_gs_than_pages(run, cpus):
+    check_cases(run, "packing", cpus=cpus, mem="32M", timeout=120)
+
+
+def test_touches_race_with_the_packer(run):
+    check_cases(run, "packing_races", options="packing=always", cpus=4, timeout=120)
+
+
+def test_backtraces_read_packed_stacks(run):
+    result = run_case(run, "packing", "deadlock", mem="32M")
+    assert "packed 3\npanic: deadlock" in result.stdout
+    assert len(re.findall(r"wait_for_ever .*\n +wait_with_mark", result.stdout)) == 3
+
+
+def test_it_can_be_turned_off(run):
+    result = run_case(run, "packing", "woken_by_a_close", options="packing=off", mem="32M")
+    assert "go(fn, (void *)i) is -12" in result.stdout
