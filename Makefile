@@ -10,6 +10,8 @@ Commands
   make test     run every test; with BOARD, the guest tests on that board
   make bench    run the benchmarks, beside their peers' figures
   make compare  run JOBS under every policy, and show a table and Gantt charts
+  make figures  run them on both architectures, and record them in docs/
+  make check-figures  fail if one is more than 5% above its recorded figure
   make install  install the SDK in PREFIX
   make dist     pack the SDK, and print the path of the archive
   make setup    fetch everything now, so that all commands then work offline
@@ -37,6 +39,8 @@ Variables
   FROM=main TO=exit   make profile counts only between these functions
   JOBS='100 10@10'    for make compare; JOBS='random=5 seed=7' draws a list
   POLICY=mine.c       a policy of your own to compare; ONLY='fifo rr' leaves the others out
+  PART=counted        what make bench measures: counted, width, scaling or wall
+  PEER=command        a peer's benchmark, to run beside PART=wall
   PREFIX=/usr/local   where the SDK goes
   TIMEOUT=60          stop after this many seconds, with status 124
   NEWLIB_SRC= LWIP_SRC=  unpacked sources to use in place of a download
@@ -45,12 +49,13 @@ endef
 # Values travel in the environment, unexpanded, so quotes and dollar signs arrive as typed.
 VARIABLES := APP APP_CFLAGS ARGS BOARD CPUS MEM ICOUNT PORT NET DISK TIMEOUT NEWLIB_SRC LWIP_SRC
 VARIABLES += UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
-VARIABLES += FUNCTION FROM TO
+VARIABLES += FUNCTION FROM TO PART PEER
 VARIABLES += JOBS POLICY ONLY
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
 MAKEOVERRIDES :=
 export PYTHONPATH := $(CURDIR)/tools
 
+.PHONY: figures check-figures
 .PHONY: profile run build image flash install dist setup test bench compare lint format clean help python
 .SILENT:
 
@@ -69,8 +74,11 @@ test:
 	tools/install-packages run test image riscv64 aarch64
 	exec /usr/bin/python3 -m pytest --numprocesses=2
 
-bench compare setup: python
+compare setup: python
 	exec python3 -m hartgo.$@
+
+bench figures check-figures: python
+	exec python3 -m hartgo.bench $@
 
 lint format:
 	tools/install-packages run lint

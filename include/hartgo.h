@@ -49,7 +49,8 @@ int gomaxprocs(int n); /* returns the old value; n < 1 changes nothing, and 256 
 void g_pin(void);
 void g_unpin(void);
 
-/* For a loop that spins: rests the hart for some microseconds. The G goes on running, with its P. */
+/* For a loop that spins: rests the hart for some microseconds. The G goes on running, with its P.
+ */
 void m_nap(void);
 
 /* Around code that holds its hart, as a blocking system call does. */
@@ -126,6 +127,7 @@ struct sched_stats {
 	uint64_t device_wakes; /* Gs readied by a device */
 	uint64_t interrupts;
 	uint64_t ipis;
+	uint64_t lock_waits; /* times that a hart found one of the kernel's spinlocks held */
 };
 struct sched_stats sched_stats(void);
 

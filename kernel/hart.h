@@ -28,7 +28,7 @@ struct hart {
 	struct hart_arch arch; /* first: the trap entry and hart_mask() know its offsets */
 	int id;
 	int64_t alarm; /* when the timer will interrupt, or FOREVER */
-	uint64_t interrupts, ipis;
+	uint64_t interrupts, ipis, lock_waits;
 	struct pool_cache caches[MAX_POOLS];
 
 	/* Other harts write these. */

@@ -57,6 +57,7 @@ struct sched_stats sched_stats(void)
 		total.device_wakes += word_load(&m->stats.device_wakes);
 		total.interrupts += word_load(&m->hart.interrupts);
 		total.ipis += word_load(&m->hart.ipis);
+		total.lock_waits += word_load(&m->hart.lock_waits);
 	}
 	return total;
 }

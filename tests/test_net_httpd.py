@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 
 from cases import BOARD
-from hartgo.bench_http import instructions_per_request
 
 pytestmark = pytest.mark.skipif(not BOARD.qemu_network, reason="the board has no network")
 
@@ -187,8 +186,3 @@ def wait_until_served(live):
 def test_a_bad_argument_is_named(run):
     result = run("httpd", args="-- spin=lots")
     assert result.status == 1 and "bad argument spin=lots" in result.stdout
-
-
-def test_the_benchmark_counts_instructions():
-    """The figure itself depends on how the host batches requests, so this bound is Go's."""
-    assert 1000 < instructions_per_request(2000) < 63_800

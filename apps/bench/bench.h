@@ -15,9 +15,9 @@ struct workload {
 /* Each table ends with an empty entry. */
 extern const struct workload switching_workloads[], channel_workloads[], lock_workloads[],
 	timer_workloads[], primitive_workloads[], model_workloads[], pthread_workloads[],
-	interrupt_workloads[];
+	interrupt_workloads[], lateness_workloads[], apart_workloads[];
 
-/* Prints "name figure". */
+/* Prints "name figure". Given the argument "events", it also says how often the harts met. */
 void report(const char *name, int64_t total, long operations);
 /* Warms up with a tenth of the operations, then reports nanoseconds for each. */
 void report_timed(const char *name, void (*repeat)(long), long operations);
@@ -29,6 +29,9 @@ void mark(void);
 
 /* Runs fn(operations) in so many Gs at once, and waits for them. */
 void in_parallel(int count, void (*fn)(long), long operations);
+
+void spawn_in_batches(long operations, int batch);
+void chan_pingpong(long operations);
 
 /* These end the program on failure. */
 _Noreturn void expected(const char *what);

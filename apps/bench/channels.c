@@ -16,7 +16,7 @@ static void echo(void *arg)
 	chan_close(pipe.out);
 }
 
-static void chan_pingpong(long operations)
+void chan_pingpong(long operations)
 {
 	struct chan *ping = make_chan(0), *pong = make_chan(0);
 	struct pipe pipe = {.in = ping, .out = pong};

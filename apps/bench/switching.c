@@ -17,7 +17,7 @@ static void finish(void *group)
 	waitgroup_done(group);
 }
 
-static void spawn_in_batches(long operations, int batch)
+inline void spawn_in_batches(long operations, int batch)
 {
 	struct waitgroup group = {0};
 

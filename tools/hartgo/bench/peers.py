@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 class Peers:
     """Guest instructions an operation on riscv64, unless `unit` says otherwise."""
 
-    go: float
+    go: float  # 0 if there is no figure
     target: float
     rtos: dict[str, float] = field(default_factory=dict)
     unit: str = ""
@@ -37,7 +37,13 @@ PEERS = {
     "parked_bytes": Peers(2657, 1328, rtos(840, 496, 904), unit="bytes"),
     "wake_latency": Peers(39e6, 5000, unit="ns"),
     "http_request": Peers(63800, 6000),
-    # From apps/bench/primitives.go. The target is a tenth of Go where it parks, and else Go's own.
+    "interrupt_to_g": Peers(0, 231, rtos(232, 260, 468, 636)),
+    "realtime_lateness": Peers(0, 20000, unit="ns"),
+    "boot": Peers(965e6, 2e6),
+}
+
+# From apps/bench/primitives.go. The target is a tenth of Go where it parks, and else Go's own.
+PRIMITIVE_PEERS = {
     "rwmutex_read": Peers(18, 18),
     "rwmutex_write": Peers(70, 70),
     "rwmutex_handoff": Peers(3311, 331),
@@ -50,11 +56,9 @@ PEERS = {
     "chan_length": Peers(45, 45),
 }
 
-# Linux's threads on riscv64, where there is a figure. Its round trip is on bare futexes.
-LINUX_THREADS = {
-    "pthread_create_join": 47000, "pthread_create_batch": 0, "pthread_mutex": 0,
-    "pthread_cond_pingpong": 10040, "pthread_yield": 2904,
-}
+# Linux's threads on riscv64. Its round trip is on bare futexes.
+LINUX_THREADS = {"pthread_create_join": 47000, "pthread_cond_pingpong": 10040,
+                 "pthread_yield": 2904}
 
 GO_ON_ARM64 = {
     "yield": 860, "spawn_join": 3136, "spawn_batch": 1706, "chan_pingpong": 2854,
@@ -69,10 +73,11 @@ GO_ON_ARM64 = {
 
 def peers_on(architecture: str, name: str) -> Peers:
     """On ARM the target is the lower of riscv64's and a tenth of Go, with two exceptions."""
-    peers = PEERS[name]
+    peers = {**PEERS, **PRIMITIVE_PEERS}[name]
     if architecture == "riscv64":
         return peers
-    go = GO_ON_ARM64[name]
+    if not (go := GO_ON_ARM64.get(name, 0)):
+        return Peers(0, peers.target, unit=peers.unit)
     if peers.target == peers.go:  # where Go does not park, matching it is the target
         return Peers(go, go)
     exceptions = {"mutex_uncontended": go // 2, "parked_bytes": peers.target}

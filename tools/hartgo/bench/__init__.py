@@ -1,0 +1,1 @@
+"""`make bench`, `make figures` and `make check-figures`. docs/performance.md has the method."""
