@@ -118,7 +118,7 @@ def test_keys_step_through_the_story(show):
     assert page.text("#what") == "P1 steals 1 G from P0's ring." and "half" in page.text("#why")
     assert page.texts("#ps .bare") == ["G1 main", "looking for work"]
     page.press(Keys.RIGHT)
-    assert page.text("#when") == "Event 11 of 22, at 2.000 µs · no later steals"
+    assert page.text("#when") == "Event 11 of 22, at 2 µs · no later steals"
 
     page = show(small_script().finish(), "event=5")
     page.press("f", *[Keys.RIGHT] * 5)  # G1 creates and starts two Gs, and then waits
@@ -229,7 +229,7 @@ def test_each_kind_and_cause_has_its_sentences(show):
         Kind.RUN: "NONE GLOBAL_TURN GLOBAL_BATCH RESUMED",
         Kind.PREEMPT: "SLICE_ENDED OUTRANKED WOKEN_G REALTIME_G FAVOUR_SPENT WORLD_STOP TURN_ENDED",
         Kind.P_RELEASE: "NO_WORK HAND_OFF RETIRED TURN_ENDED", Kind.LOST: "BUFFER_FULL DAMAGED",
-        Kind.BLOCK: " ".join(cause.name for cause in WAIT_REASONS),
+        Kind.BLOCK: " ".join(cause.name for cause in [Cause.NONE, *WAIT_REASONS]),
         Kind.FINISH: "EXIT PANIC REQUEST CUT_OFF",
     }
     pairs = [(kind, Cause[name]) for kind in Kind for name in causes.get(kind, "NONE").split()]

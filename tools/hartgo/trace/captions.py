@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from .events import Cause, G, Trace
 
+UNITS = [(10**9, "s"), (10**6, "ms"), (10**3, "us"), (1, "ns")]
+
 
 def name_of(g: G) -> str:
     """Bytes that are not UTF-8 are spelled out, as \\xff."""
@@ -11,7 +13,8 @@ def name_of(g: G) -> str:
 
 
 def options(trace: Trace) -> str:
-    return (f"policy={trace.policy} preempt={trace.preempt} slice={trace.slice / 1e6:.10g}ms "
+    size, unit = next((size, unit) for size, unit in UNITS if trace.slice % size == 0)
+    return (f"policy={trace.policy} preempt={trace.preempt} slice={trace.slice // size}{unit} "
             f"seed={trace.seed}")
 
 

@@ -53,7 +53,7 @@ def on_hart(m: int, p: int, is_in_call: bool) -> Place:
     return Place("running", "in a blocking call" if is_in_call else "", m, p)
 
 
-WAITING = {cause: Place("waiting", reason) for cause, reason in WAIT_REASONS.items()}
+WAITING = {cause: Place("waiting", WAIT_REASONS.get(cause, "reason unknown")) for cause in Cause}
 UNSTARTED = Place("unstarted")
 UNQUEUED = Place("runnable", "on its way to a queue")
 HALTED = Place("runnable", "halted while the world is stopped")

@@ -3,9 +3,8 @@
 import { AXIS_HEIGHT, runBand } from "paint.js";
 import { colours } from "palette.js";
 import { state } from "state.js";
-import { NOBODY, timeOf, trace, wakerOf } from "trace.js";
+import { NOBODY, causeOf, concerns, timeOf, trace, wakerOf } from "trace.js";
 
-const PIXELS_AN_ARROW = 16;
 const HEAD = 7;
 
 // A timer or a device has no lane among the Gs, so its arrow lies within the woken G's.
@@ -15,13 +14,8 @@ function lanesOf(arrows, i, lanes) {
   return [from === NOBODY ? to : from, to];
 }
 
-function concernsFollowed(arrows, i) {
-  const event = arrows.start[i];
-  return trace.events.g[event] === state.followed || wakerOf(event) === state.followed;
-}
-
-// The arrows that begin or end in view, or null if there are too many.
-function arrowsInView(frame, arrows, isWanted) {
+// The arrows that begin or end in view, or null if they have less than `spacing` pixels each.
+function arrowsInView(frame, { arrows, spacing, isWanted }) {
   const [from, to] = frame.scale.domain(), { time } = trace.events, { start, end } = arrows;
   const isShown = lane => {
     const { top } = runBand(frame, lane);
@@ -33,7 +27,7 @@ function arrowsInView(frame, arrows, isWanted) {
       continue;
     const [a, b] = lanesOf(arrows, i, frame.lanes);
     const isSeen = (time[start[i]] >= from && isShown(a)) || (time[end[i]] <= to && isShown(b));
-    if (b !== NOBODY && isSeen && found.push(i) > frame.width / PIXELS_AN_ARROW)
+    if (b !== NOBODY && isSeen && found.push(i) > frame.width / spacing)
       return null;
   }
   return found;
@@ -66,25 +60,52 @@ function paintArrow(frame, arrows, i, colour, weight) {
   pen.fill();
 }
 
+function paintLoot(frame, i) {
+  const { pen } = frame, event = trace.steals.start[i], text = String(trace.events.count[event]);
+  const [a, b] = lanesOf(trace.steals, i, frame.lanes).map(lane => runBand(frame, lane));
+  const width = pen.measureText(text).width + 8, right = frame.scale(timeOf(event)) - 9;
+  const middle = b.top + (b.top > a.top ? -10 : b.height + 10);
+  pen.fillStyle = colours.steal;
+  pen.beginPath();
+  pen.roundRect(right - width, middle - 8, width, 15, 7);
+  pen.fill();
+  pen.fillStyle = colours.card;
+  pen.fillText(text, right - width + 4, middle);
+}
+
+// Among the Gs' lanes, a wake by a timer or a device would only repeat the wait that is drawn.
+function isWantedWake(i, isStart) {
+  const event = trace.wakes.start[i];
+  return (causeOf(event) === "NEW") === isStart && concerns(event, state.followed)
+    && (state.lanes !== "g" || wakerOf(event) !== NOBODY);
+}
+
 // The arrow of the current event is always drawn. Returns a note on those that were left out.
 export function paintArrows(frame) {
-  const kinds = [["wake", trace.wakes, 1, i => state.followed === NOBODY || concernsFollowed(trace.wakes, i)]];
-  if (state.lanes !== "g")
-    kinds.push(["steal", trace.steals, 1.75, () => true]);
+  const wake = { arrows: trace.wakes, colour: colours.wake, weight: 1, alpha: 0.6 };
+  const kinds = {
+    starts: { ...wake, spacing: 48, isWanted: i => isWantedWake(i, true) },
+    wakes: { ...wake, spacing: 16, isWanted: i => isWantedWake(i, false) },
+    steals: { arrows: trace.steals, colour: colours.steal, weight: 1.75, alpha: 1, spacing: 24, isWanted: () => true },
+  };
+  if (state.lanes === "g")
+    delete kinds.steals;
 
   const crowded = [];
-  for (const [name, arrows, weight, isWanted] of state.arrows ? kinds : []) {
-    const found = arrowsInView(frame, arrows, isWanted);
+  for (const [name, kind] of state.arrows ? Object.entries(kinds) : []) {
+    const { arrows, colour, weight } = kind, found = arrowsInView(frame, kind);
     if (!found)
-      crowded.push(`${name}s`);
-    frame.pen.globalAlpha = name === "wake" ? 0.6 : 1;
+      crowded.push(name);
+    frame.pen.globalAlpha = kind.alpha;
     for (const i of found || [])
-      paintArrow(frame, arrows, i, colours[name], weight);
+      paintArrow(frame, arrows, i, colour, weight);
     frame.pen.globalAlpha = 1;
 
     const current = Math.max(arrows.start.indexOf(state.event), arrows.end.indexOf(state.event));
     if (current >= 0 && lanesOf(arrows, current, frame.lanes)[1] !== NOBODY)
-      paintArrow(frame, arrows, current, colours[name], weight + 1);
+      paintArrow(frame, arrows, current, colour, weight + 1);
+    if (name === "steals" && found)
+      found.filter(i => i === current || found.length < frame.width / 160).forEach(i => paintLoot(frame, i));
   }
-  return crowded.length ? `Too many ${crowded.join(" and ")} to draw: zoom in.` : "";
+  return crowded.length ? `Too many ${new Intl.ListFormat("en-GB").format(crowded)} to draw: zoom in.` : "";
 }

@@ -16,10 +16,15 @@ export function duration(ns) {
 }
 
 // With the digits that tell apart two moments `step` apart, in the unit that suits `latest`.
-export function moment(ns, step = 1, latest = ns) {
+export function moment(ns, step, latest) {
   const [size, unit] = unitOf(latest);
   const decimals = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
   return `${(ns / size).toFixed(decimals)} ${unit}`;
+}
+
+export function exactly(ns) {
+  const [size, unit] = unitOf(ns);
+  return `${ns / size} ${unit}`;
 }
 
 export const byId = id => document.getElementById(id);

@@ -1,7 +1,8 @@
 // The timeline's three sets of lanes: what is in each, and where on it an event lies.
 //
-// Lane i is drawn from track i of `runs` and `pauses`, whose items are stays of Gs, of `searches`,
-// of `interrupts`, and of `lengths`, whose items are numbers of Gs. A set may lack any but `runs`.
+// Lane i is drawn from track i of `runs` and `pauses`, whose items are stays of Gs, of `searches`
+// and `awake`, stays of Ms, of `interrupts`, and of `lengths`, whose items are numbers of Gs. A set
+// may lack any but `runs`.
 
 import { Tracks } from "tracks.js";
 import { NOBODY, eventsOfKind, forEachStay, labelOf, queueOwner, timeOf, trace } from "trace.js";
@@ -20,6 +21,7 @@ function hartTracks(letter, laneCount) {
   return {
     runs: tracksOfStays(trace.gStays, laneCount, lanesOf("running")),
     searches: tracksOfStays(trace.mStays, laneCount, lanesOf("searching")),
+    awake: tracksOfStays(trace.mStays, laneCount, lanesOf("awake")),
     laneOf: event => trace.events[letter][event],
   };
 }

@@ -38,13 +38,15 @@ function paintRuns(frame, lane, { top, height }) {
   const { who, place } = trace.gStays;
   frame.lanes.runs.visit(lane, frame, (stay, left, right) => {
     const g = who[stay], isDim = state.followed !== NOBODY && state.followed !== g && state.lanes !== "g";
+    if (isDim)
+      fill(frame, colours.card, left, top, right - left, height);
     frame.pen.globalAlpha = isDim ? 0.35 : 1;
     fill(frame, colourOfG(g), left, top, right - left - (right - left > 3 ? 1 : 0), height);
     frame.pen.globalAlpha = 1;
     if (right - left < 20)
       return;
     const { m, detail } = trace.places[place[stay]];
-    const texts = state.lanes === "g" ? [`on M${m} ${detail}`, `M${m}`]
+    const texts = state.lanes === "g" ? [`on M${m} ${detail}`, `on M${m}`, `M${m}`]
       : [`${labelOf(g)} ${detail}`, labelOf(g), idOf(g)];
     caption(frame, isDim ? colours.text : colours.ink, left, right, top + height / 2, ...texts);
   });
@@ -68,20 +70,24 @@ function paintLengths(frame, lane, band) {
   const bottom = laneTop(frame, lane) + height - 2, room = bottom - band.top - band.height - 2;
   lengths.visit(lane, frame, (length, left, right) => {
     const bar = Math.max(2, room * length / Math.max(longest, 4));
-    frame.pen.globalAlpha = 0.55;
+    frame.pen.globalAlpha = 0.45;
     fill(frame, colours.length, left, bottom - bar, right - left, bar);
     frame.pen.globalAlpha = 1;
     if (right - left >= 24)
-      caption(frame, colours.text, left, right, bottom - room / 2, `${count(length)} queued`, count(length));
+      caption(frame, colours.text, left + 2, right, bottom - room / 2,
+              right - left >= 120 ? `${count(length)} queued` : count(length));
   });
 }
 
 function paintLane(frame, lane) {
-  const { pauses, searches, interrupts, lengths } = frame.lanes, band = runBand(frame, lane);
+  const { pauses, searches, awake, interrupts, lengths } = frame.lanes, band = runBand(frame, lane);
   if (pauses)
     paintPauses(frame, lane, band);
   if (lengths)
     paintLengths(frame, lane, band);
+  if (awake) // it shows where no run covers it
+    awake.visit(lane, frame, (stay, left, right) =>
+      fill(frame, colours.waiting, left, band.top + band.height / 2 - 1, right - left, 2));
   if (searches)
     searches.visit(lane, frame, (stay, left, right) =>
       fill(frame, colours.searching, left, band.top + 6, right - left, band.height - 12));
@@ -108,7 +114,7 @@ function forLanesInView(frame, visit) {
 // Fewer ticks when they have many digits.
 function ticksOf({ scale, width }) {
   const [from, to] = scale.domain();
-  const wanted = Math.max(2, width / (80 + 8 * Math.log10(Math.max(to / (to - from), 1))));
+  const wanted = Math.max(2, width / (100 + 8 * Math.log10(Math.max(to / (to - from), 1))));
   const step = Math.max(1, d3.tickStep(from, to, wanted));
   return scale.ticks(wanted).filter(Number.isInteger).map(time => [scale(time), moment(time, step, to)]);
 }

@@ -3,13 +3,13 @@
 import { byId, count, element } from "format.js";
 import { colourOfG } from "palette.js";
 import { change, state, watch } from "state.js";
-import { NOBODY, idOf, labelOf, queueOwner, trace } from "trace.js";
+import { NOBODY, gsOfEvent, idOf, labelOf, queueOwner, trace } from "trace.js";
 
 const HEADINGS = { WOKEN: "woken", FOLLOWERS: "followers", INTERRUPTED: "interrupted",
                    RUNNEXT: "runnext", RING: "ring, front first", POLICY: "policy queue, front first" };
-const CHIP_WIDTH = 50;
+const LONG_QUEUES = ["RING", "POLICY"];
 
-let gStays, columns;
+let gStays, columns, moved;
 
 // For each place, who is there. The Gs' stays are in queue order, so one pass gives every queue
 // front first. That takes a few milliseconds at a million events, whichever event came before.
@@ -30,7 +30,7 @@ export function chip(g, text = idOf(g), tag = "span") {
 
 function markedChip(g, text) {
   const made = chip(g, text);
-  made.classList.toggle("moved", g === trace.events.g[state.event]);
+  made.classList.toggle("moved", moved.has(g));
   made.classList.toggle("followed", g === state.followed);
   return made;
 }
@@ -38,7 +38,7 @@ function markedChip(g, text) {
 // A long queue shows its front, its back, and the Gs that the reader is watching.
 function queue(gs, room, text = idOf) {
   const watched = [trace.events.g[state.event], state.followed].map(g => gs.indexOf(g));
-  const front = d3.range(gs.length <= room ? gs.length : Math.max(1, room - 3));
+  const front = d3.range(gs.length <= room ? gs.length : Math.max(1, room - 3)); // the rest takes about 3
   const shown = [...new Set([...front, ...watched, gs.length - 1])].filter(i => i >= 0).sort((a, b) => a - b);
   const box = element("div", { className: "queue" });
   shown.forEach((index, i) => {
@@ -71,10 +71,12 @@ function pRow(p, harts, gPlaces, room) {
                  bare(...hart ? activity(hart, gPlaces) : [note("no M")])];
   for (const kind of columns) {
     const place = queues.find(each => each.queue.kind === kind);
-    const box = queue(place ? place.who : [], kind === columns[columns.length - 1] ? room : 2);
+    const box = queue(place ? place.who : [], LONG_QUEUES.includes(kind) ? room : 2);
     box.dataset.queue = `${kind} ${p}`;
     cells.push(box);
   }
+  if (!LONG_QUEUES.includes(columns[columns.length - 1]))
+    cells.push(""); // the last cell takes the spare width
   return element("tr", {}, ...cells.map(cell => element("td", {}, cell)));
 }
 
@@ -102,10 +104,11 @@ function otherRows(harts, gPlaces, room) {
 function drawPicture() {
   const harts = occupants(trace.mStays, state.event).filter(place => place.who.length).sort((a, b) => a.m - b.m);
   const gPlaces = occupants(gStays, state.event).filter(place => place.queue || place.who.length);
-  const width = byId("picture").clientWidth;
+  const width = byId("picture").clientWidth, chipWidth = 19 + 8.5 * idOf(trace.names.length - 1).length;
+  moved = new Set(gsOfEvent(state.event));
   // Many Ps get few chips each, which keeps a step quick.
-  const room = (used, most) => Math.max(4, Math.min(most, Math.floor((width - used) / CHIP_WIDTH)));
-  const ringRoom = room(230 + 90 * columns.length, Math.floor(400 / trace.ps));
+  const room = (used, most) => Math.max(4, Math.min(most, Math.floor((width - used) / chipWidth)));
+  const ringRoom = room(190 + 66 * columns.length, Math.floor(400 / trace.ps));
 
   const headings = ["", "", "running", ...columns.map(kind => HEADINGS[kind])];
   byId("ps").replaceChildren(element("tr", {}, ...headings.map(text => element("th", { scope: "col" }, text))),

@@ -1,8 +1,8 @@
 // What an event means and why it happened, in words for someone who is learning the scheduler.
 // Each function returns [what, why]. events.py says which fields each kind of event has.
 
-import { count, duration, plural } from "format.js";
-import { NOBODY, causeOf, gWithId, idOf, kindOf, nameOf, trace } from "trace.js";
+import { count, exactly, plural } from "format.js";
+import { NOBODY, causeOf, gWithId, gsOfEvent, idOf, kindOf, nameOf, trace } from "trace.js";
 
 const LONGEST_NAME = 40;
 
@@ -23,11 +23,9 @@ function read(index) {
     cause: causeOf(index), g: who(field("g")), hasG: field("g") !== NOBODY, m: `M${field("m")}`,
     p: field("p") === NOBODY ? "" : `P${field("p")}`, other: field("other"),
     otherG: who(gWithId(field("other"))), count: field("count"), source: queue("source"),
-    target: queue("target"), position: field("position"), key: field("key"),
+    target: queue("target"), position: field("position"), key: field("key"), moved: gsOfEvent(index).length,
   };
 }
-
-const slice = () => duration(trace.slice).replace(/\.?0+ (?<=\.\d* )/, " ");
 
 function whyQueued(e) {
   const place = e.position ? `behind ${plural(e.position, "G")}` : "at the front";
@@ -64,7 +62,7 @@ function whyPicked(e) {
 }
 
 const whyMoved = e => ({
-  STOLEN: e.count > 1 ? `It is one of ${count(e.count)} Gs that ${e.p} has stolen.` : `${e.p} has stolen it.`,
+  STOLEN: `${e.p} had nothing to run, and has stolen ${e.count > 1 ? `${e.count} Gs, from the front` : "it"}.`,
   DISPLACED: "runnext holds one G, and a newer one has taken its place.",
   OVERFLOW: "The ring is full, at 256 Gs, so its older half goes where any P can take it.",
   GLOBAL_BATCH: `${e.p} takes ${plural(e.count, "G")} at once, so that it need not lock the global queue for each.`,
@@ -76,8 +74,8 @@ const whyMoved = e => ({
   RERANKED: "A G that holds a mutex has gained or lost a waiter's priority, so it changes queue, with any Gs ahead of it in a ring.",
 })[e.cause];
 
-const whyPreempted = () => ({
-  SLICE_ENDED: trace.policy === "go" ? `Its time slice of ${slice()} is used up.`
+const whyPreempted = e => ({
+  SLICE_ENDED: trace.policy === "go" ? `Its time slice of ${exactly(trace.slice)} is used up.`
     : `The time slice that the ${trace.policy} policy gave it is used up.`,
   OUTRANKED: `The ${trace.policy} policy prefers a G that is waiting.`,
   WOKEN_G: "A G that a timer or a device woke, a system G or a pinned G goes first.",
@@ -85,9 +83,10 @@ const whyPreempted = () => ({
   FAVOUR_SPENT: "It has run ahead of other Gs for as long as it may.",
   WORLD_STOP: "Another G is stopping the world.",
   TURN_ENDED: "Its P's turn on this hart is over, or the P retires.",
-});
+})[e.cause];
 
 const WAITS = {
+  NONE: ["for something", "The trace does not say for what."],
   CHAN_RECEIVE: ["to receive from a channel", "The channel has no value for it yet."],
   CHAN_SEND: ["to send on a channel", "The channel has no room, and no receiver is waiting."],
   NIL_CHAN_RECEIVE: ["to receive from a nil channel", "Nothing will ever wake it."],
@@ -116,7 +115,7 @@ const SENTENCES = {
     PREEMPTED: `Having been preempted, ${e.g} goes`,
     CALL_RETURNED: `Back from its blocking call, ${e.g} goes`,
   }[e.cause] || `${e.g} becomes runnable, and goes`} to ${e.target.name}.`, whyQueued(e)],
-  MOVE: e => [`${e.g} moves from ${e.source.name} to ${e.target.name}.`, whyMoved(e)],
+  MOVE: e => [`${e.moved > 1 ? `${e.moved} Gs move` : `${e.g} moves`} from ${e.source.name} to ${e.target.name}.`, whyMoved(e)],
   STEAL: e => [`${e.p} steals ${plural(e.count, "G")} from ${e.source.name}.`,
                `${e.p} has nothing to run, so it tries the other Ps in random order. ${{
                  RUNNEXT: "It takes runnext only as a last resort, since that G's own P would run it next.",
@@ -127,7 +126,7 @@ const SENTENCES = {
   BLOCK: e => [`${e.g} waits ${WAITS[e.cause][0]}.`,
                `${WAITS[e.cause][1]} A waiting G holds no M and no P, so ${e.m} is free for another.`],
   YIELD: e => [`${e.g} yields.`, "It could go on, but offers its turn to the Gs that are waiting."],
-  PREEMPT: e => [`${e.g} is preempted on ${e.m}.`, whyPreempted()[e.cause]],
+  PREEMPT: e => [`${e.g} is preempted on ${e.m}.`, whyPreempted(e)],
   END: e => [`${e.g} ends.`, `It has nothing more to do, so ${e.m} picks another G.`],
   CALL_BEGIN: e => [`${e.g} begins a blocking call.`,
                     `It keeps ${e.m} meanwhile. If the call lasts, its P is handed to a spare M.`],

@@ -1,14 +1,14 @@
 // Moves from event to event, and tells the story of the current one.
 
-import { byId, count, element, moment } from "format.js";
+import { byId, count, element, exactly } from "format.js";
 import { sentencesFor } from "sentences.js";
 import { change, state, watch } from "state.js";
-import { NOBODY, causeOf, idOf, kindOf, timeOf, trace, wakerOf } from "trace.js";
+import { NOBODY, batchGoesOn, causeOf, concerns, idOf, kindOf, timeOf, trace } from "trace.js";
 
 const ofKind = (...kinds) => event => kinds.includes(kindOf(event));
 
 const STOPS = {
-  "every event": () => true,
+  "events": event => state.followed !== NOBODY || !batchGoesOn(event), // a batch is one step
   "runs": ofKind("RUN"),
   "steals": ofKind("STEAL"),
   "wakes": event => kindOf(event) === "READY" && ["BY_G", "TIMER", "DEVICE"].includes(causeOf(event)),
@@ -20,26 +20,22 @@ const STOPS = {
 
 const stops = byId("stops"), slider = byId("position");
 
-const concernsFollowed = event =>
-  state.followed === NOBODY || trace.events.g[event] === state.followed || wakerOf(event) === state.followed;
-
 function step(direction) {
   const isStop = STOPS[stops.value];
   for (let event = state.event + direction; event >= 0 && event <= trace.lastEvent; event += direction) {
-    if (concernsFollowed(event) && isStop(event)) {
+    if (concerns(event, state.followed) && isStop(event)) {
       change({ event });
       return;
     }
   }
   const whose = state.followed === NOBODY ? "" : ` of ${idOf(state.followed)}`;
-  const what = stops.selectedIndex ? stops.value : "events";
-  tell(` · no ${direction > 0 ? "later" : "earlier"} ${what}${whose}`);
+  tell(` · no ${direction > 0 ? "later" : "earlier"} ${stops.value}${whose}`);
 }
 
 function tell(remark = "") {
   const [what, why] = sentencesFor(state.event);
   byId("when").textContent =
-    `Event ${count(state.event + 1)} of ${count(trace.lastEvent + 1)}, at ${moment(timeOf(state.event))}${remark}`;
+    `Event ${count(state.event + 1)} of ${count(trace.lastEvent + 1)}, at ${exactly(timeOf(state.event))}${remark}`;
   byId("what").textContent = what;
   byId("why").textContent = why || "";
   slider.value = state.event;

@@ -128,17 +128,25 @@ function showTip(pointer) {
   tip.style.top = `${pointer.clientY + 16}px`;
 }
 
+const eventAt = time => Math.max(firstAbove(trace.events.time, time) - 1, 0);
+
+function goKeepingView(event) {
+  const { from, to } = state, { scrollTop } = scroller;
+  change({ event });
+  show(from, to);
+  scroller.scrollTop = scrollTop;
+}
+
 function goToPointer(pointer) {
   const { time, stay } = pointedAt(pointer);
   const began = stay === undefined ? NOBODY : trace.gStays.since[stay];
-  // To the start of what was clicked, unless that would move the view.
-  change({ event: began !== NOBODY && timeOf(began) >= state.from ? began
-    : Math.max(firstAbove(trace.events.time, time) - 1, 0) });
+  // To the start of what was clicked, if that is in view.
+  goKeepingView(began !== NOBODY && timeOf(began) >= state.from ? began : eventAt(time));
 }
 
 function layOut() {
   const lanes = lanesBy(state.lanes);
-  byId("lanes-height").style.height = `${AXIS_HEIGHT + lanes.count * lanes.height}px`;
+  byId("lanes-height").style.height = `${AXIS_HEIGHT + lanes.count * lanes.height + 6}px`;
   show(state.from, state.to);
   drawSoon();
 }
@@ -176,6 +184,7 @@ export function startTimeline() {
   byId("pan-right").onclick = () => panBy(0.2);
   byId("zoom-event").onclick = zoomToEvent;
   byId("zoom-all").onclick = () => show(trace.start, trace.end);
+  byId("to-view").onclick = () => goKeepingView(eventAt((state.from + state.to) / 2));
   byId("arrows").onclick = () => change({ arrows: !state.arrows });
   for (const button of document.querySelectorAll("[data-lanes]"))
     button.onclick = () => change({ lanes: button.dataset.lanes });

@@ -46,6 +46,29 @@ export function wakerOf(event) {
   return cause === "NEW" || cause === "BY_G" ? gWithId(trace.events.other[event]) : NOBODY;
 }
 
+// With NOBODY for g, every event does.
+export const concerns = (event, g) => g === NOBODY || trace.events.g[event] === g || wakerOf(event) === g;
+
+// Whether this event and the next are moves of one batch, as when half of a queue is stolen.
+export function batchGoesOn(event) {
+  const { kind, cause, m, target } = trace.events;
+  return kindOf(event) === "MOVE" && trace.events.count[event] > 1
+    && [kind, cause, m, target].every(column => column[event] === column[event + 1]);
+}
+
+// The event's G with those that moved just before it in a batch, or the Gs that a steal will move.
+export function gsOfEvent(event) {
+  let first = event, last = event;
+  if (kindOf(event) === "STEAL") {
+    first = last = event + 1;
+    while (batchGoesOn(last))
+      last++;
+  }
+  while (batchGoesOn(first - 1))
+    first--;
+  return trace.events.g.subarray(first, last + 1);
+}
+
 export function eventsOfKind(kind) {
   const code = Number(Object.keys(trace.kinds).find(key => trace.kinds[key] === kind));
   const kinds = trace.events.kind, found = [];
