@@ -4,6 +4,7 @@ define HELP
 Commands
   make run      install what is missing, build APP and boot it in QEMU (the default)
   make build    build APP, and print the path of its Image
+  make trace    as run, then write trace.html and trace.json to the folder OUT
   make profile  as run, then count the instructions by function
   make image    write an SD card image of APP for BOARD to the file OUT
   make flash    write that image to the card DEVICE, and read it back; BOARD is required
@@ -35,6 +36,7 @@ Variables
   DISK=disk.img       give the guest this raw image as its disk
   UART_PORT=7000      join 127.0.0.1:UART_PORT to the board's second UART
   FILES=data          fill the file system from this folder
+  LOG=console.log     make trace reads this saved console output, and runs nothing
   FUNCTION=main       make profile shows this function by instruction
   FROM=main TO=exit   make profile counts only between these functions
   JOBS='100 10@10'    for make compare; JOBS='random=5 seed=7' draws a list
@@ -49,17 +51,17 @@ endef
 # Values travel in the environment, unexpanded, so quotes and dollar signs arrive as typed.
 VARIABLES := APP APP_CFLAGS ARGS BOARD CPUS MEM ICOUNT PORT NET DISK TIMEOUT NEWLIB_SRC LWIP_SRC
 VARIABLES += UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
-VARIABLES += FUNCTION FROM TO PART PEER
+VARIABLES += FUNCTION FROM TO PART PEER LOG
 VARIABLES += JOBS POLICY ONLY
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
 MAKEOVERRIDES :=
 export PYTHONPATH := $(CURDIR)/tools
 
 .PHONY: figures check-figures
-.PHONY: profile run build image flash install dist setup test bench compare lint format clean help python
+.PHONY: trace profile run build image flash install dist setup test bench compare lint format clean help python
 .SILENT:
 
-run profile build image flash: python
+run trace profile build image flash: python
 	exec python3 -m hartgo $@
 
 install dist: python

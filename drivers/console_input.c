@@ -1,10 +1,12 @@
-/* Reading from the console, and its three special keys. */
+/* Reading from the console, and its special keys. */
 #include "drivers/console.h"
 #include "drivers/console_port.h"
+#include "sched/trace.h"
 #include "sched/woken.h"
 
 #include <string.h>
 
+#define STOP_KEY 0x03	 /* Ctrl-C stops the machine if there is a trace, which is then printed */
 #define END_OF_FILE 0x04 /* Ctrl-D ends the input once, and twice for good */
 #define DUMP_KEY 0x14	 /* Ctrl-T */
 #define QUOTE 0x16	 /* Ctrl-V makes the next byte data */
@@ -13,24 +15,43 @@
 #define WANTS_LINES "\036\033_hartgo input\033\\"
 #define WANTS_KEYS "\036\033_hartgo keys\033\\"
 
+/* With a trace, the runner sends only what the buffer has room for, so that the stop key gets in.
+ */
+#define HAS_ROOM "\036\033_hartgo room\033\\"
+#define ROOM_PER_MARK (RING_SIZE / 4)
+
 bool console_has_dump_key = true;
 
 static bool has_asked;
 static void (*input_watcher)(bool can_read);
 
-/* The lock is held for these three. */
+/* The lock is held for these five. */
 
-static bool ask_for_input(const char *mark)
+static void send_mark(const char *mark)
 {
 	bool was_in_mid_line = console.in_mid_line;
 
-	if (has_asked)
-		return false;
-	has_asked = true;
 	queue_all(mark, strlen(mark));
 	send_some();
 	console.in_mid_line = was_in_mid_line;
+}
+
+static bool ask_for_input(const char *mark)
+{
+	if (has_asked)
+		return false;
+	has_asked = true;
+	send_mark(mark);
 	return true;
+}
+
+static void report_room(void)
+{
+	static size_t reported;
+
+	for (; is_tracing() && console.input.head - reported >= ROOM_PER_MARK;
+	     reported += ROOM_PER_MARK)
+		send_mark(HAS_ROOM);
 }
 
 static void report_input(void)
@@ -51,6 +72,8 @@ bool receive_some(void)
 
 		if (byte < 0)
 			break;
+		if (byte == STOP_KEY && !is_quoted && is_tracing())
+			machine_stop_by_key();
 		if (byte == DUMP_KEY && !is_quoted && console_has_dump_key)
 			wants_dump = true;
 		else
@@ -96,6 +119,7 @@ static size_t read_portion(uint8_t *bytes, size_t size, bool *ended)
 		!done && ring_length(&console.input) && ring_peek(&console.input, 0) == END_OF_FILE;
 	if (*ended && (++ends_in_a_row < 2 || ring_length(&console.input) > 1))
 		console.input.head++;
+	report_room();
 	report_input();
 	unlock_console();
 	deliver_woken(this_m());

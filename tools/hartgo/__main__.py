@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 
 from .build import build
 from .card_commands import flash_card, make_image, run_from_card
@@ -10,8 +11,9 @@ from .kernel import require_programs
 from .options import read_command_line
 from .profile.command import run_profiled
 from .qemu import check_emulated, check_image_fits, claimable_port, qemu_command
-from .runner import run
+from .runner import Runner, run
 from .settings import Settings, read_settings
+from .trace.command import saved_log, trace
 
 
 def check_can_run(settings: Settings) -> None:
@@ -24,18 +26,22 @@ def check_can_run(settings: Settings) -> None:
         require_programs(settings.board.architecture, settings.board.qemu_command[0], "setpriv")
 
 
-def run_app(settings: Settings) -> int:
+def run_app(settings: Settings, runner: Runner = run) -> int:
     check_can_run(settings)
     if settings.boots_from_card:
-        return run_from_card(settings)
+        return run_from_card(settings, runner)
     image = build(settings).image
     check_image_fits(image, settings.memory_mib)
-    return run(qemu_command(settings, image), settings.timeout)
+    return runner(qemu_command(settings, image), settings.timeout)
 
 
 def profile_app(settings: Settings) -> int:
     check_can_run(settings)
     return run_profiled(settings)
+
+
+def trace_app(settings: Settings) -> int:
+    return trace(settings, run_app)
 
 
 def build_app(settings: Settings) -> int:
@@ -45,13 +51,14 @@ def build_app(settings: Settings) -> int:
     return 0
 
 
-COMMANDS = {"run": run_app, "build": build_app, "image": make_image, "flash": flash_card,
-            "profile": profile_app}
+COMMANDS: dict[str, Callable[[Settings], int]] = {
+    "run": run_app, "build": build_app, "image": make_image, "flash": flash_card,
+    "profile": profile_app, "trace": trace_app}
 
 
 def main() -> int:
     command = read_command_line(COMMANDS)
-    if IS_SDK and not os.environ.get("APP"):
+    if IS_SDK and not os.environ.get("APP") and not (command == "trace" and saved_log()):
         raise Failure(f"which program? Try: hartgo {command} FILE")
     return COMMANDS[command](read_settings())
 

@@ -9,7 +9,7 @@ from .flash import flash
 from .host import Failure, say
 from .image import (card_command, card_image, check_card, check_card_boots_in_qemu,
                     check_destination, write_card_image)
-from .runner import run
+from .runner import Runner
 from .settings import Settings
 
 
@@ -34,7 +34,7 @@ def flash_card(settings: Settings) -> int:
     return 0
 
 
-def run_from_card(settings: Settings) -> int:
+def run_from_card(settings: Settings, run: Runner) -> int:
     check_card_boots_in_qemu(settings)
     with card_image(settings, build(settings).image) as card:
         return run(card_command(settings, card), settings.timeout)

@@ -20,12 +20,13 @@ TERMINAL_COMMAND_SO_FAR = re.compile(rb"\x1b(\[[0-?]*)?\Z")
 
 END_OF_FILE = b"\x04"
 DUMP_KEY = b"\x14"
+STOP_KEY = b"\x03"  # while there is a trace
 LITERAL_NEXT = b"\x16"
 
 
 def escape_input(data: bytes, keys: tuple[bytes, ...] = ()) -> bytes:
     """Makes every byte data, except for `keys`, which keep their meaning."""
-    for special in LITERAL_NEXT, END_OF_FILE, DUMP_KEY:
+    for special in LITERAL_NEXT, END_OF_FILE, DUMP_KEY, STOP_KEY:
         if special not in keys:
             data = data.replace(special, LITERAL_NEXT + special)
     return data

@@ -8,8 +8,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Optional
 
 from .console import DUMP_KEY, END_OF_FILE, escape_input
 from .host import say
@@ -20,6 +21,9 @@ STDIN, STDOUT, STDERR = range(3)
 TIMED_OUT_STATUS = 124
 TERMINAL_POLL = 0.1  # seconds between looks at who has the terminal
 
+Runner = Callable[[Sequence[str], Optional[float]], int]  # as run()
+NewMachine = Callable[[Sequence[str], Callable[[bytes], object]], Machine]
+
 
 class TimedOut(Exception):
     pass
@@ -27,8 +31,6 @@ class TimedOut(Exception):
 
 def run(command: Sequence[str], timeout: float | None = None) -> int:
     """Runs a QEMU command to its end, and returns the status for this process."""
-    # In the background, reading the terminal should fail and not stop the whole run.
-    signal.signal(signal.SIGTTIN, signal.SIG_IGN)
     try:
         with time_limit(timeout):
             while (status := boot(command)) is None:
@@ -46,9 +48,11 @@ def report_status(status: int) -> int:
     return status % 256 or 255  # a process has 8 bits for it, and 256 must not pass for success
 
 
-def boot(command: Sequence[str]) -> int | None:
+def boot(command: Sequence[str], new_machine: NewMachine = Machine) -> int | None:
     """The app's status, or None if it reboots. Some boards end a run by a reset, so all do."""
-    with Machine(command, show_firmware) as machine, Terminal() as terminal:
+    # In the background, reading the terminal should fail and not stop the whole run.
+    signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+    with new_machine(command, show_firmware) as machine, Terminal() as terminal:
         relay_console(machine, terminal)
         return None if machine.decoder.reboots else machine.status()
 
