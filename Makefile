@@ -3,6 +3,7 @@
 define HELP
 Commands
   make run      install what is missing, build APP and boot it in QEMU (the default)
+  make debug    as run, stopped at main in GDB, with commands for Gs, Ps and Ms
   make build    build APP, and print the path of its Image
   make trace    as run, then write trace.html and trace.json to the folder OUT
   make profile  as run, then count the instructions by function
@@ -58,10 +59,10 @@ MAKEOVERRIDES :=
 export PYTHONPATH := $(CURDIR)/tools
 
 .PHONY: figures check-figures
-.PHONY: trace profile run build image flash install dist setup test bench compare lint format clean help python
+.PHONY: debug trace profile run build image flash install dist setup test bench compare lint format clean help python
 .SILENT:
 
-run trace profile build image flash: python
+run debug trace profile build image flash: python
 	exec python3 -m hartgo $@
 
 install dist: python

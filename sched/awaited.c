@@ -34,39 +34,48 @@ int64_t wait_deadline(const struct g *g)
 	return word_load(&g->timer.wheel) ? word_load(&g->timer.deadline) : FOREVER;
 }
 
-/* A G that is about to be readied keeps its status, though its object may have been freed. */
-#define CAN_READ(object)                                                                           \
-	((uintptr_t)(object) % sizeof(uintptr_t) == 0 && memory_is_readable(object) &&             \
-	 memory_is_readable((const char *)((object) + 1) - 1))
+/*
+ * False if the object is not there. It may lie on a packed stack, and it may have been freed: a G
+ * that is about to be readied keeps its status.
+ */
+#define COPY(copy, object) stack_read(&(copy), object, sizeof(copy))
 
-static void write_chan(struct text *to, const struct chan *c, bool sends)
+static void write_chan(struct text *to, const struct chan *chan, bool sends)
 {
-	text_printf(to, "  waits to %s channel %p", sends ? "send to" : "receive from", c);
-	if (CAN_READ(c) && c->capacity)
-		text_printf(to, ", which holds %zu of %zu", c->length, c->capacity);
+	struct chan c;
+
+	text_printf(to, "  waits to %s channel %p", sends ? "send to" : "receive from", chan);
+	if (COPY(c, chan) && c.capacity)
+		text_printf(to, ", which holds %zu of %zu", c.length, c.capacity);
 	text_printf(to, "\n");
 }
 
 static void write_cases(struct text *to, const struct select_case *cases, int count)
 {
-	for (int i = 0; i < MIN(count, MAX_CASES_SHOWN) && CAN_READ(&cases[i]); i++)
-		if (cases[i].chan)
-			write_chan(to, cases[i].chan, cases[i].sends);
+	struct select_case one;
+
+	for (int i = 0; i < MIN(count, MAX_CASES_SHOWN) && COPY(one, &cases[i]); i++)
+		if (one.chan)
+			write_chan(to, one.chan, one.sends);
 	if (count > MAX_CASES_SHOWN)
 		text_printf(to, "  waits for %d more cases\n", count - MAX_CASES_SHOWN);
 }
 
-/* The live G that holds the mutex for which g waits, or NULL. */
+/* Of the mutex for which g waits. NULL if there is none; else it may be a G that has ended. */
+static const struct g *owner_before(const struct g *g)
+{
+	struct mutex m;
+
+	return g->status == G_MUTEX && g->awaited_mutex && COPY(m, g->awaited_mutex)
+		       ? (const struct g *)(m.owner & ~MUTEX_HAS_WAITERS)
+		       : NULL;
+}
+
 static const struct g *holder_before(const struct g *g)
 {
-	const struct mutex *m = awaited_object(g, g->status);
+	const struct g *owner = owner_before(g);
 
-	if (g->status != G_MUTEX || !CAN_READ(m))
-		return NULL;
-
-	const struct g *holder = (const struct g *)(m->owner & ~MUTEX_HAS_WAITERS);
-
-	return g_is_alive(holder) ? holder : NULL;
+	return owner && g_is_alive(owner) ? owner : NULL;
 }
 
 /* Whether following the holders leads back to g, with no deadline on the way. */
@@ -87,7 +96,7 @@ static void write_mutex(struct text *to, const struct g *g, const struct mutex *
 	text_printf(to, "  waits for mutex %p", m);
 	if (holder)
 		text_printf(to, ", which G%lu holds", holder->id);
-	else if (CAN_READ(m) && m->owner)
+	else if (owner_before(g))
 		text_printf(to, ", whose holder has ended");
 	if (is_in_cycle(g)) {
 		text_printf(to, "\n  is in a deadlock: G%lu", g->id);
@@ -98,21 +107,25 @@ static void write_mutex(struct text *to, const struct g *g, const struct mutex *
 	text_printf(to, "\n");
 }
 
-static void write_rwmutex(struct text *to, const struct rwmutex *rw)
+static void write_rwmutex(struct text *to, const struct rwmutex *rwmutex)
 {
-	text_printf(to, "  waits for rwmutex %p", rw);
-	if (CAN_READ(rw) && rw->state & HARTGO_RW_WRITER)
+	struct rwmutex rw = {0};
+
+	text_printf(to, "  waits for rwmutex %p", rwmutex);
+	if (COPY(rw, rwmutex) && rw.state & HARTGO_RW_WRITER)
 		text_printf(to, ", which a writer holds");
-	else if (CAN_READ(rw))
-		text_printf(to, ", whose readers number %lu", rw->state / HARTGO_RW_READER);
+	else if (rw.state)
+		text_printf(to, ", whose readers number %lu", rw.state / HARTGO_RW_READER);
 	text_printf(to, "\n");
 }
 
-static void write_waitgroup(struct text *to, const struct waitgroup *w)
+static void write_waitgroup(struct text *to, const struct waitgroup *group)
 {
-	text_printf(to, "  waits for wait group %p", w);
-	if (CAN_READ(w))
-		text_printf(to, ", whose counter is %ld", w->state / 2);
+	struct waitgroup w;
+
+	text_printf(to, "  waits for wait group %p", group);
+	if (COPY(w, group))
+		text_printf(to, ", whose counter is %ld", w.state / 2);
 	text_printf(to, "\n");
 }
 

@@ -22,9 +22,10 @@ enum class {
 #define LAST_STATUS_FROM_MMU 0x0f
 #define STATUS_MISALIGNED 0x21
 
-/* The start of the frame that trap.S pushes. */
+/* The frame that trap.S pushes. tools/hartgo/debug reads it too. */
 struct trap_frame {
 	uintptr_t pc, spsr, ra, fp;
+	char other_registers[FRAME_SIZE - FRAME_INTEGERS];
 };
 
 #define CHECK_OFFSET(type, field, offset) _Static_assert(offsetof(type, field) == (offset), #field)

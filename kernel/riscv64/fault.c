@@ -18,9 +18,10 @@ enum cause {
 	CAUSE_STORE_PAGE = 15,
 };
 
-/* The start of the frame that trap.S pushes. */
+/* The frame that trap.S pushes. tools/hartgo/debug reads it too. */
 struct trap_frame {
 	uintptr_t pc, ra, sp, fp;
+	char other_registers[FRAME_SIZE - FRAME_INTEGERS];
 };
 
 #define CHECK_OFFSET(type, field, offset) _Static_assert(offsetof(type, field) == (offset), #field)

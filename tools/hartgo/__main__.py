@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from .build import build
 from .card_commands import flash_card, make_image, run_from_card
+from .debug.command import debug_app
 from .host import IS_SDK, Failure, run_main
 from .kernel import require_programs
 from .options import read_command_line
@@ -44,6 +45,11 @@ def trace_app(settings: Settings) -> int:
     return trace(settings, run_app)
 
 
+def run_in_gdb(settings: Settings) -> int:
+    check_can_run(settings)
+    return debug_app(settings)
+
+
 def build_app(settings: Settings) -> int:
     """The Image of a linked program goes beside it."""
     image = build(settings).image
@@ -53,7 +59,7 @@ def build_app(settings: Settings) -> int:
 
 COMMANDS: dict[str, Callable[[Settings], int]] = {
     "run": run_app, "build": build_app, "image": make_image, "flash": flash_card,
-    "profile": profile_app, "trace": trace_app}
+    "debug": run_in_gdb, "profile": profile_app, "trace": trace_app}
 
 
 def main() -> int:
