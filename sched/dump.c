@@ -47,6 +47,7 @@ static void print_dump(void *unused)
 	(void)unused;
 	memset(crowds, 0, sizeof(crowds));
 	log_begin();
+	log_printf("\n"); /* a terminal may have echoed the key */
 	write_sched_line(TO_LOG);
 	log_printf("\n");
 	for_each_g(print_or_count, NULL, false);

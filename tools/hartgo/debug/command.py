@@ -7,6 +7,7 @@ import select
 import signal
 import socket
 import subprocess
+import termios
 import threading
 import time
 from collections.abc import Iterator
@@ -22,11 +23,12 @@ from ..qemu import check_image_fits, qemu_command
 from ..runner import (STDIN, TIMED_OUT_STATUS, TimedOut, relay_console, report_status,
                       show_firmware, time_limit)
 from ..settings import Settings
-from ..terminal import Terminal
+from ..terminal import SPECIAL_KEYS, Terminal
 from .link import ELF_VARIABLE, GUEST_RUNS, IMAGE_VARIABLE, NEWS_VARIABLE, SOCKET_VARIABLE
 
 GDB = "gdb-multiarch"
 KEEP_LOCALS = "-O0"  # it comes first, so APP_CFLAGS can undo it
+NO_KEY = b"\0"
 SHORT_RUN = 0.2  # seconds; what is typed during a mere step is GDB's next command
 
 
@@ -55,21 +57,30 @@ def debug_app(settings: Settings) -> int:
 def alone_in_foreground() -> Iterator[None]:
     """Ctrl-C is for GDB. If make got it as well, it would fail once the session was over."""
     signal.signal(signal.SIGINT, lambda *_signal: None)
+    signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))  # which cleans up
     group = os.getpgrp()
-    is_shared = False
-    with suppress(OSError):  # there is no terminal
-        is_shared = os.tcgetpgrp(STDIN) == group != os.getpid()
-    if is_shared:
-        for stop in signal.SIGTTOU, signal.SIGTSTP:  # make would not stop with us
-            signal.signal(stop, signal.SIG_IGN)
-        os.setpgid(0, 0)
-        os.tcsetpgrp(STDIN, os.getpid())
+    if group == os.getpid() or not is_in_foreground(group):
+        yield
+        return
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+    os.setpgid(0, 0)
+    os.tcsetpgrp(STDIN, os.getpid())
+    mode, without_suspend = termios.tcgetattr(STDIN), termios.tcgetattr(STDIN)
+    without_suspend[SPECIAL_KEYS][termios.VSUSP] = NO_KEY  # make would not stop with us
+    termios.tcsetattr(STDIN, termios.TCSANOW, without_suspend)
     try:
         yield
     finally:
-        if is_shared:
-            with suppress(OSError):  # make or the terminal has gone
-                os.tcsetpgrp(STDIN, group)
+        with suppress(OSError, termios.error):  # make or the terminal has gone
+            termios.tcsetattr(STDIN, termios.TCSANOW, mode)
+            os.tcsetpgrp(STDIN, group)
+
+
+def is_in_foreground(group: int) -> bool:
+    try:
+        return os.tcgetpgrp(STDIN) == group
+    except OSError:  # there is no terminal
+        return False
 
 
 def wait_for_stub(machine: Machine, stub: Path) -> None:

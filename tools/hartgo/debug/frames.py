@@ -56,9 +56,10 @@ def selection_kept() -> Iterator[None]:
 def switch_to_m(m: gdb.Value) -> None:
     for thread in gdb.selected_inferior().threads():
         thread.switch()
-        if as_word(gdb.newest_frame().read_register(registers().hart)) == int(m):
+        frame = gdb.newest_frame()
+        if as_word(frame.read_register(registers().hart)) == int(m) and frame.name():
             return
-    raise gdb.GdbError(f"M{int(m['hart']['id'])} is in the firmware just now")
+    raise gdb.GdbError("Its M is in the firmware just now. Let the guest run, and stop it again.")
 
 
 @contextmanager
@@ -139,8 +140,11 @@ class EndOfG(gdb.unwinder.Unwinder):
         pc = pending.read_register("pc")
         if not pending.level() or "<g_start+" not in gdb.format_address(as_word(pc)):
             return None
-        caller = pending.create_unwind_info(FrameId(pending.read_register("sp"), pc))
-        caller.add_saved_register("pc", gdb.Value(0).cast(pc.type))
+        sp = pending.read_register("sp")
+        caller = pending.create_unwind_info(FrameId(sp, pc))
+        caller.add_saved_register("sp", sp)
+        for name in "pc", registers().ra, registers().fp:
+            caller.add_saved_register(name, gdb.Value(0).cast(pc.type))
         return caller
 
 

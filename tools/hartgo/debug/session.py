@@ -43,14 +43,11 @@ def start() -> None:
 
 def connect() -> None:
     elf = '"' + re.sub(r'["\\]', r"\\\g<0>", os.environ[ELF_VARIABLE]) + '"'
-    quietly(f"file -readnever {elf}")  # for the architecture
     quietly(f"target extended-remote {os.environ[SOCKET_VARIABLE]}")
     # SiFive's monitor core is a process of its own to QEMU, and hartgo's harts are the second.
     if len(gdb.selected_inferior().threads()) < quietly("monitor info cpus").count("CPU #"):
-        for command in "add-inferior", "inferior 2", f"file -readnever {elf}", "attach 2":
+        for command in "add-inferior", "inferior 2", "attach 2":
             quietly(command)
-    quietly("exec-file")  # its addresses are not where the code is
-    quietly("symbol-file")
     quietly(f"symbol-file -o {load_address():#x} {elf}")
 
 
