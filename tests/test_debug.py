@@ -25,9 +25,11 @@ def debug(*commands, **variables):
 
 
 def test_gs_are_listed_and_their_locals_shown():
-    (start, _, _, gs, ps, ms, parked, preempted, running, resumed, missing, end, _) = debug(
+    start, _, _, gs, ps, ms, parked, preempted, running, resumed, missing, unmapped, end, _ = debug(
         "break all_in_place", "continue", "info gs", "info ps", "info ms", "g 2 bt full",
-        "g 4 faas print step", "g 1", "g 2 faas continue", "g 9", "continue")
+        "g 4 faas print step", "g 1", "g 2 faas continue", "g 9",
+        "print *(char *)chan->receivers.first->g->context.sp",
+        "continue", args="packing=always", icount=True)
     assert re.search(r"main \(argc=1.*debuggee.c:\d+\n\d+\s+int number = 0;", start, re.DOTALL)
     assert re.search(r"G1 +running +M0 +'main'\nG2 +chan receive +- +'clear\\x1b\[2J' +channel 0x.*"
                      r"\nG3 +sync.Mutex.Lock +- +locker +mutex 0x\w+, held by G1\nG4 +runnable", gs)
@@ -36,6 +38,7 @@ def test_gs_are_listed_and_their_locals_shown():
                      re.DOTALL)
     assert "$1 = 7" in preempted and "#0  all_in_place" in running
     assert "only commands that look" in resumed and "There is no G9" in missing
+    assert "Cannot access memory" in unmapped  # so G2 was packed, and still is
     assert "number?" in end  # so the registers that were lent have come back
 
 

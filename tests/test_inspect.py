@@ -13,8 +13,11 @@ APP = GUEST / "inspect.c"
 CTRL_T = "\x14"
 
 
-def test_reports_name_what_is_awaited(run):
-    assert run_case(run, "inspect", "reports_name_what_is_awaited", cpus=2).stdout == "all named\n"
+@pytest.mark.parametrize("packing, stacks", [("off", "not packed"), ("always", "packed")])
+def test_reports_name_what_is_awaited(run, packing, stacks):
+    result = run_case(run, "inspect", "reports_name_what_is_awaited", f"packing={packing}",
+                      icount=True)
+    assert result.stdout == f"all named, {stacks}\n"
 
 
 def test_walks_and_reports_beside_other_harts(run):

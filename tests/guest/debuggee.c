@@ -50,6 +50,7 @@ int main(int argc, char **argv)
 	go(spinner, (void *)7);
 	while (!turns || !chan->receivers.first || !mutex.waiters.first)
 		g_sleep(MILLISECOND);
+	g_sleep(10 * MILLISECOND); /* counted, that is time enough for packing=always */
 	all_in_place(argc > 1 ? NULL : &number);
 	printf("number?\n");
 	if (scanf("%d", &number) == 1) /* NOLINT(cert-err34-c) */

@@ -86,6 +86,7 @@ static void check_wait(char *way, const void *awaited, const char *lines, const 
 	start(way, wait_in_way, way);
 	while (find(way).state != G_STATE_WAITING)
 		g_sleep(MILLISECOND);
+	g_sleep(10 * MILLISECOND); /* counted, that is time enough for packing=always */
 	CHECK(find(way).awaited == awaited && !strcmp(find(way).function, "wait_in_way"));
 	CHECK_EQUAL(inspect_report(find(way).id, report, sizeof(report)), strlen(report));
 	snprintf(expected, sizeof(expected), lines, first, second);
@@ -120,7 +121,7 @@ CASE(reports_name_what_is_awaited)
 	CHECK(inspect_report(1, start_only, sizeof(start_only)) > 30);
 	CHECK(!strcmp(start_only, "G1 \""));
 	CHECK_EQUAL(inspect_report(12345, NULL, 0), -ESRCH);
-	puts("all named");
+	printf("all named, %s\n", memory_stats().packs >= 8 ? "packed" : "not packed");
 	exit(0);
 }
 
@@ -185,13 +186,11 @@ CASE(harts_freeze_each_other)
 
 static void count_turns(UNUSED void *arg)
 {
-	static uint64_t last;
+	static atomic_ulong last;
 
-	for (int turns = 0; !stop;) {
-		if (last != g_id() && ++turns == 5)
+	for (int turns = 0; !stop;)
+		if (atomic_exchange(&last, g_id()) != g_id() && ++turns == 5)
 			stop = true;
-		last = g_id();
-	}
 }
 
 static void shorten_slice_soon(UNUSED void *arg)
