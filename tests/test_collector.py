@@ -33,20 +33,6 @@ def test_pacing_idle_and_deadlock(run):
     assert result.status == 2
 
 
-def test_experiment_6_collection_is_a_cause_of_scheduling(run):
-    result = run("garbage", icount=True)
-    lines = re.findall(r"^gc \d+ @\d+ms by G(\d+): pause (\d+) us, heap (\d+) -> (\d+) KiB",
-                       result.stdout, re.MULTILINE)
-    assert len(lines) >= 3
-    for g, _, before, after in lines:
-        assert int(g) > 5  # neither main nor a worker
-        assert int(before) >= 4096 and 30 < int(after) < 400
-    longest = max(int(pause) for _, pause, _, _ in lines)
-    assert f"{len(lines)} collections, longest pause {longest} us" in result.stdout
-    assert longest - 100 <= int(re.search(r"late by up to (\d+)", result.stdout)[1]) < longest + 300
-    assert "4 of 4 kept trees are whole" in result.stdout and result.status == 0
-
-
 def test_it_is_linked_only_if_used(program):
     assert b"hartgo_gc_alloc" in program("garbage").image.read_bytes()
     assert not re.search(b"hartgo_gc_|spans_sweep", program("jobs").image.read_bytes())

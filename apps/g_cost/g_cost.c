@@ -1,10 +1,6 @@
 /*
- * A G against a thread: the cost of a switch, of a start, and in memory.
- *
- *	make run APP=g_cost CPUS=1 ICOUNT=1
- *
- * Counted, a nanosecond is an instruction. The figures for threads were recorded in the same way:
- * on Debian 13's Linux, on one counted riscv64 hart of QEMU 7.2.
+ * A G against a thread: docs/lessons/5-g-and-thread.md. The figures for threads were recorded on
+ * Debian 13's Linux, on one counted riscv64 hart of QEMU 7.2.
  */
 #include <hartgo.h>
 #include <stdio.h>

@@ -1,9 +1,6 @@
 /*
- * Garbage collection as a cause of scheduling. Workers build trees and drop them. Each time the
- * heap has grown enough, the collector's G stops the world, scans the stacks and sweeps. A G that
- * wakes every 100 µs shows what that does to everyone else.
- *
- *	make run APP=garbage CPUS=1 ICOUNT=1
+ * Garbage collection as a cause of scheduling: docs/lessons/6-collection.md. Workers build trees
+ * and drop them, while main tries to wake every 100 µs. An argument sets gc_set_percent().
  */
 #include <hartgo/gc.h>
 #include <stdatomic.h>
@@ -52,10 +49,17 @@ static void work(void *unused)
 	working--;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	int64_t worst_delay = 0;
+	char *end = "";
+	long percent = argc > 1 ? strtol(argv[1], &end, 10) : 100;
 
+	if (*end || percent < 1 || percent > 10000) {
+		fprintf(stderr, "garbage: \"%s\" is no percentage from 1 to 10000\n", argv[1]);
+		return 1;
+	}
+	gc_set_percent((int)percent);
 	gc_set_trace(true);
 	for (int i = 0; i < WORKERS; i++)
 		if (go(work, NULL))

@@ -1,29 +1,30 @@
 /*
- * CPU-bound and I/O-bound work, by one G and by many.
- *
- *	make run APP=speedup
- *	make run APP=speedup CPUS=1 ICOUNT=1
+ * CPU-bound and I/O-bound work, by one G and by many: docs/lessons/4-speedup.md.
  *
  * The times depend on the host: harts run at once only if it has cores for them, and never under
  * ICOUNT. So each row also counts steps. Harts that work at once take as long as the busiest, and
  * "longest" is that hart's steps, plus those that main has to do alone afterwards.
  */
 #include <hartgo.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define MOST_HARTS 64
-#define TERMS (1L << 22)
+#define TERMS 10000000L
 #define TERMS_AT_ONCE 4096
-#define NUMBERS 1536
+#define NUMBERS 3000
 #define DOCUMENTS 64
 #define READ_TIME MILLISECOND
+#define RUNS 3
+
+const char hartgo_boot_options[] = "slice=500us"; /* so that surplus Ps take many turns */
 
 static struct job {
 	void (*do_part)(long part);
 	long parts;
-	atomic_int begun;
+	atomic_ulong harts_reached; /* a bit each */
 	struct waitgroup finished;
 } job;
 
@@ -35,12 +36,20 @@ static long part_start(long size, long part)
 	return size * part / job.parts;
 }
 
+/* Work begins when it has reached each hart that it can use, however slow the host is. */
+static bool all_harts_are_ready(void)
+{
+	job.harts_reached |= 1UL << m_id();
+
+	int reached = __builtin_popcountl(job.harts_reached);
+
+	return reached >= job.parts || reached >= num_cpu() || reached >= gomaxprocs(0);
+}
+
 static void run_part(void *part)
 {
-	/* Work begins when it has reached each hart that it can use, however slow the host is. */
-	for (job.begun++;
-	     job.begun < job.parts && job.begun < num_cpu() && job.begun < gomaxprocs(0);)
-		;
+	while (!all_harts_are_ready())
+		m_nap();
 	job.do_part((long)part);
 	waitgroup_done(&job.finished);
 }
@@ -126,8 +135,7 @@ static bool bubble_sort(long gs)
 	return true;
 }
 
-/* Reading documents: a G that waits needs no P, so the waits overlap. A sleep stands for the I/O.
- */
+/* Reading documents: a G that waits needs no P, so waits overlap. A sleep stands for the I/O. */
 
 static void read_part(long part)
 {
@@ -145,37 +153,42 @@ static bool read_documents(long gs)
 	return total == DOCUMENTS;
 }
 
-static void measure(const char *name, bool (*work)(long gs), int gs, int ps)
+/* Prints a row, and returns its time: the best of a few, as the host has other things to do. */
+static double measure(const char *name, bool (*work)(long gs), int gs, int ps, double before)
 {
+	double best = INFINITY;
+
 	gomaxprocs(ps);
-	longest_path = 0;
 	g_sleep(MILLISECOND); /* for the last row to leave the console */
+	for (int run = 0; run < RUNS; run++) {
+		int64_t start = time_now();
 
-	int64_t start = time_now();
-
-	if (!work(gs)) {
-		fprintf(stderr, "speedup: the result of %s is wrong\n", name);
-		exit(1);
+		longest_path = 0;
+		if (!work(gs)) {
+			fprintf(stderr, "speedup: the result of %s is wrong\n", name);
+			exit(1);
+		}
+		best = fmin(best, (double)(time_now() - start) / MILLISECOND);
 	}
-	printf("%-12s %4d %4d %10.3f %10ld\n", name, gs, ps,
-	       (double)(time_now() - start) / MILLISECOND, longest_path);
+	printf("%-12s %4d %4d %10ld %9.2f", name, gs, ps, longest_path, best);
+	printf(before ? " %9.2f\n" : "\n", before / best);
+	return best;
+}
+
+static void compare(const char *name, bool (*work)(long gs), int gs, int ps, int more_gs,
+		    int more_ps)
+{
+	measure(name, work, more_gs, more_ps, measure(name, work, gs, ps, 0));
 }
 
 int main(void)
 {
-	int harts = num_cpu();
+	int harts = num_cpu(), parts = harts > 1 ? harts : 2;
 
-	printf("%-12s %4s %4s %10s %10s\n", "work", "Gs", "Ps", "ms", "longest");
-	measure("sum", sum, 1, harts);
-	measure("sum", sum, harts, harts);
-	measure("bubble_sort", bubble_sort, 1, harts);
-	measure("bubble_sort", bubble_sort, harts > 1 ? harts : 2, harts);
-	measure("read", read_documents, 1, 1);
-	measure("read", read_documents, 16, 1);
-
-	/* Surplus Ps add no hart: only turns to take, and queues to search. */
-	sum(256); /* so that neither row pays for the first use of the Gs' memory */
-	measure("sum", sum, 256, harts);
-	measure("sum", sum, 256, 256);
+	printf("%-12s %4s %4s %10s %9s %9s\n", "work", "Gs", "Ps", "longest", "ms", "speed-up");
+	compare("sum", sum, 1, harts, parts, harts);
+	compare("bubble_sort", bubble_sort, 1, harts, parts, harts);
+	compare("read", read_documents, 1, 1, 16, 1);
+	compare("sum", sum, 256, harts, 256, 256);
 	return 0;
 }

@@ -1,10 +1,6 @@
 /*
- * Stealing. main starts 200 Gs, all in the queue of its own P. Each idle P takes half of another's
- * queue, so a few steals spread them over all.
- *
- *	make run APP=stealing
- *
- * There is only one P while they are started, so that the thieves find the whole queue.
+ * Stealing: docs/lessons/3-stealing.md. There is only one P while the Gs are started, so that the
+ * thieves find the whole queue.
  */
 #include <hartgo.h>
 #include <stdatomic.h>
@@ -13,7 +9,7 @@
 
 #define GS 200
 #define MOST_HARTS 64
-#define WORK 20000
+#define WORK_TIME (100 * MICROSECOND)
 
 const char hartgo_boot_options[] = "gomaxprocs=1 slice=3600s"; /* so that only steals move Gs */
 
@@ -42,9 +38,9 @@ static void work(void *unused)
 		shown = true;
 	}
 	while (!shown)
-		;
-	for (volatile int i = 0; i < WORK; i++)
-		;
+		m_nap();
+	for (int64_t end = time_now() + WORK_TIME; time_now() < end;)
+		m_nap(); /* it stands for work, and lets counted harts keep pace with each other */
 	waitgroup_done(&finished);
 }
 
@@ -62,6 +58,6 @@ int main(void)
 
 	for (int id = 0; id < num_cpu(); id++)
 		printf("P%d ran %d Gs\n", id, gs_run_by[id]);
-	printf("%lu steals moved %lu Gs\n", stats.steals, stats.stolen_gs);
+	printf("steals: %lu, Gs moved: %lu\n", stats.steals, stats.stolen_gs);
 	return 0;
 }

@@ -1,15 +1,7 @@
 /*
- * The stuck G. main starts an endless loop every second, and the trace shows what becomes of it.
+ * The stuck G: docs/lessons/1-stuck-g.md. main starts an endless loop every second.
  *
- *	make run APP=stuck_g ARGS=preempt=off TIMEOUT=10
- *	make run APP=stuck_g ARGS='preempt=off -- sleep'
- *	make run APP=stuck_g
- *
- * Without preemption each loop keeps its P. Once all four are taken, main wakes from its sleep and
- * stays in the global queue for good: "runqueue=1 [0 0 0 0]". preempt=call is no better, since the
- * loop calls nothing. A sleep in the loop gives the P back, and preempt=async takes it back.
- *
- * Arguments: "sleep", and the milliseconds between two loops.
+ * Arguments: "sleep" puts a sleep in the loops, and a number gives the milliseconds between two.
  */
 #include <hartgo.h>
 #include <stdatomic.h>

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .devicetree import device_tree_of
 from .host import Failure
-from .settings import Settings
+from .settings import SLOW_DISK, Settings
 from .sources import debian_package, fetch
 
 LOOPBACK = "127.0.0.1"
@@ -25,6 +25,8 @@ OPENSBI = debian_package("pool/main/o/opensbi/opensbi_1.6-1_all.deb",
                          sha256="dc4a43bd21a0ca11771ed8b19ee6fa8476d1d0f4976bd0b27c0357c699d27e1e",
                          sha1="ff3daf53d2e382f5640b2cd2a36e3149ae61e6a9")
 OPENSBI_FILE = "usr/lib/riscv64-linux-gnu/opensbi/generic/fw_dynamic.bin"
+
+SLOW_DRIVE = "driver=null-co,size=16M,read-zeroes=on,readonly=on,latency-ns=20000000"
 
 PARALLEL = ["-accel", "tcg,thread=multi"]
 COUNTED = ["-icount", "shift=0,sleep=off", "-seed", "1",  # the device tree holds a random seed
@@ -103,6 +105,8 @@ def network_arguments(settings: Settings) -> list[str]:
 def disk_arguments(settings: Settings) -> list[str]:
     if not settings.disk:
         return []
+    if settings.disk == SLOW_DISK:
+        return ["-drive", f"id=disk,if=none,{SLOW_DRIVE}", *settings.board.qemu_disk]
     file = str(settings.disk).replace(",", ",,")
     read_only = "off" if os.access(settings.disk, os.W_OK) else "on"
     return ["-drive", f"id=disk,if=none,format=raw,readonly={read_only},file={file}",

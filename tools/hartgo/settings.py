@@ -20,6 +20,7 @@ APPS = ROOT / "apps"
 PORT_NAMES = ["lua", "zstd"]  # ports.py builds them
 DEFAULT_BOARD = "qemu-riscv64"
 SECTOR_SIZE = 512
+SLOW_DISK = Path("slow")  # no file: qemu.py makes it up
 NUMBER = r"(\d{1,9}(?:\.\d*)?|\.\d+)"
 SWITCH_WORDS = {"1": True, "yes": True, "on": True, "true": True,
                 "0": False, "no": False, "off": False, "false": False}
@@ -175,8 +176,10 @@ def parse_boot(text: str) -> bool:
 
 def parse_disk(text: str) -> Path:
     file = expand_path(text)
+    if text.lower() == SLOW_DISK.name and not file.is_file():
+        return SLOW_DISK
     if not file.is_file() or not os.access(file, os.R_OK):
-        raise ValueError("a raw image file that exists; `truncate -s 16M FILE` makes one")
+        raise ValueError("slow, or a raw image file that exists; `truncate -s 16M FILE` makes one")
     if not file.stat().st_size or file.stat().st_size % SECTOR_SIZE:
         raise ValueError(f"a file of one or more whole sectors of {SECTOR_SIZE} bytes")
     return file

@@ -6,6 +6,8 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+SHORTEST_GAP = 0.01
+
 
 class Times(NamedTuple):
     response: float
@@ -49,6 +51,13 @@ COLUMNS = ["response", "turnaround", "wait", "longest wait", "all done", "switch
 COLUMNS_NOTE = "Times are in ms. Response, turnaround and wait are averages over the jobs."
 
 
+def extend(stretches: list[Stretch], new: Stretch) -> None:
+    """A job that is picked again at once has one stretch."""
+    if stretches and stretches[-1].job == new.job and new.start - stretches[-1].end < SHORTEST_GAP:
+        new = new._replace(start=stretches.pop().start)
+    stretches.append(new)
+
+
 def read_outcome(policy: str, output: str) -> Outcome:
     outcome = Outcome(policy)
     for kind, *words in map(str.split, filter(str.strip, output.splitlines())):
@@ -60,7 +69,7 @@ def read_outcome(policy: str, output: str) -> Outcome:
             outcome.arrivals.append(float(words[2]))
         elif kind in ("ran", "io"):
             stretches = outcome.io if kind == "io" else outcome.ps[int(words[6].removeprefix("P"))]
-            stretches.append(Stretch(int(words[0]), float(words[2]), float(words[4])))
+            extend(stretches, Stretch(int(words[0]), float(words[2]), float(words[4])))
         elif kind == "job":
             outcome.times.append(Times(*map(float, words[2::2])))
         elif kind == "average":
