@@ -43,6 +43,13 @@ def examples():
                 yield Example(page.stem, command.removeprefix("$ "), shown)
 
 
+def trace_commands():
+    for page in PAGES:
+        for _, language, block in BLOCK.findall(page.read_text()):
+            if language == "sh":
+                yield Example(page.stem, block.strip(), LEFT_OUT)
+
+
 def prose(page):
     return BLOCK.sub("", page.read_text())
 

@@ -8,13 +8,17 @@ import os
 import re
 import signal
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from cases import BOARD
 from conftest import BUILD_TIME_LIMIT, environment
 from hartgo.host import ROOT
-from lesson_text import PAGES, anchors, examples, functions_and_their_files, is_path, prose
+from hartgo.trace.decode import decode
+from hartgo.trace.events import Cause, Kind
+from lesson_text import (PAGES, anchors, examples, functions_and_their_files, is_path, prose,
+                         trace_commands)
 
 MOST_DRIFT = 3  # a counted figure that has moved by this factor is due to be shown afresh
 STUCK = (r"gomaxprocs=4 idleprocs=0 threads=4 spinningthreads=0 idlethreads=0 "
@@ -90,6 +94,7 @@ def point_of_compare(command, output):
 def output_of(example, folder):
     """A command with a TIMEOUT never ends. It is stopped once it has printed what is shown."""
     command, is_endless = re.subn(r" TIMEOUT=\d+", "", example.command)
+    command = command.replace(" OUT=build/trace", "")
     cpus = re.search(r"CPUS=(\d+)", command)
     variables = environment("", cpus=int(cpus[1]) if cpus else 4, timeout=120)
     if "DISK=" in command and not BOARD.qemu_disk:
@@ -103,7 +108,7 @@ def output_of(example, folder):
             output += line
             if is_endless and example.pattern().fullmatch(output):
                 os.killpg(process.pid, signal.SIGTERM)
-                break
+                process.stdout.read()  # until all that it started has ended
         print(output)
         assert (process.wait(BUILD_TIME_LIMIT) != 0) == bool(is_endless)
     return output
@@ -123,11 +128,28 @@ def test_command_prints_what_is_shown(example, tmp_path):
             assert shown / MOST_DRIFT <= real <= shown * MOST_DRIFT
 
 
+SEEN_IN_TRACE = {
+    "1-stuck-g": (Kind.READY, Cause.TIMER), "2-netpoll": (Kind.P_RELEASE, Cause.HAND_OFF),
+    "3-stealing": (Kind.MOVE, Cause.STOLEN), "4-speedup": (Kind.P_RELEASE, Cause.TURN_ENDED),
+    "5-g-and-thread": (Kind.READY, Cause.BY_G), "6-collection": (Kind.WORLD_STOP, Cause.NONE),
+    "7-policies": (Kind.PREEMPT, Cause.SLICE_ENDED),
+}
+
+
+@pytest.mark.parametrize("example", trace_commands(), ids=lambda one: one.page)
+def test_trace_has_what_the_lesson_points_to(example, tmp_path):
+    output_of(replace(example, shown="...\nloop 4 runs on P~0\n..."), tmp_path)  # if it is endless
+    events = decode((tmp_path / "trace.log").read_bytes()).events
+    assert SEEN_IN_TRACE[example.page] in {(event.kind, event.cause) for event in events}
+    assert (tmp_path / "trace.html").exists()
+
+
 def test_each_lesson_has_an_example_and_a_function_to_read():
     lessons = [page for page in PAGES if page.name[0].isdigit()]
     assert len(lessons) == 7
     for page in lessons:
         assert page.stem in {example.page for example in examples()}
+        assert page.stem in {example.page for example in trace_commands()}
         assert list(functions_and_their_files(page))
 
 

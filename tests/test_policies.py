@@ -82,7 +82,7 @@ def test_drawn_jobs_are_printed_as_they_could_be_typed(run):
 
 def test_jobs_as_people_type_them(run):
     figures = run_jobs(run, "POLICY=SJF", "2ms, 1.02:+3,1.01@0MS   .5@10.:-20 , "
-                       "300 us @ 0.011s : 1;1 / 2 / 0.5 X 2@12")
+                       "300\u00a0us @ 0.011s : 1;1 / 2 / 0.5 X 2@12")
     assert figures["turnaround"] == pytest.approx([4.03, 2.03, 1.01, 0.5, 0.3, 6], abs=0.02)
 
 

@@ -7,6 +7,7 @@
 
 #define BLANKS " \t\r\n"
 #define SEPARATORS BLANKS ",;"
+#define NO_BREAK_SPACE "\u00a0"
 #define SHORTEST_PHASE (10 * MICROSECOND)
 #define LONGEST_TIME (3600 * SECOND)
 #define MAX_SEED 4294967295
@@ -148,6 +149,8 @@ static char *join(int argc, char **argv)
 		fail("out of memory");
 	for (int i = 1; i < argc; i++)
 		end = stpcpy(stpcpy(end, argv[i]), " ");
+	while ((end = strstr(text, NO_BREAK_SPACE))) /* as in a list pasted from a slide */
+		memset(end, ' ', strlen(NO_BREAK_SPACE));
 	return text;
 }
 
