@@ -131,6 +131,12 @@ def test_refusal_names_its_cause(shell, line, words):
     assert words in shell(line, 1).stderr
 
 
+def test_trace_needs_no_download(shell, tmp_path):
+    shell("make CC=hartgo-cc && OUT=seen hartgo trace hello -- x 2>errors", status=2)
+    assert "d3js.org" in (tmp_path / "seen/trace.html").read_text()
+    assert not (tmp_path / ".cache/hartgo/sources").exists()
+
+
 def test_licences_are_in_the_package(prefix):
     texts = {file.name: file.read_text(errors="replace")
              for file in (prefix / "share/hartgo/licences").iterdir()}

@@ -89,7 +89,8 @@ def pack(trace: Trace, history: History) -> tuple[dict[str, object], str]:
     columns.add("gs", id=ids, isSystem=[g.is_system for g in gs])
     return {
         "harts": trace.harts, "ps": trace.ps, "policy": trace.policy, "slice": trace.slice,
-        "options": captions.options(trace), "warnings": captions.warnings(trace),
+        "preempt": trace.preempt, "options": captions.options(trace),
+        "warnings": captions.warnings(trace),
         "kinds": {kind.value: kind.name for kind in Kind},
         "causes": {cause.value: cause.name for cause in Cause},
         "places": [describe(place) for place in places],

@@ -60,8 +60,11 @@ function paintArrow(frame, arrows, i, colour, weight) {
   pen.fill();
 }
 
+// How many Gs a steal took, unless it is just one.
 function paintLoot(frame, i) {
   const { pen } = frame, event = trace.steals.start[i], text = String(trace.events.count[event]);
+  if (text === "1")
+    return;
   const [a, b] = lanesOf(trace.steals, i, frame.lanes).map(lane => runBand(frame, lane));
   const width = pen.measureText(text).width + 8, right = frame.scale(timeOf(event)) - 9;
   const middle = b.top + (b.top > a.top ? -10 : b.height + 10);

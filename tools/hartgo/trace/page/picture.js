@@ -3,13 +3,14 @@
 import { byId, count, element } from "format.js";
 import { colourOfG } from "palette.js";
 import { change, state, watch } from "state.js";
-import { NOBODY, gsOfEvent, idOf, labelOf, queueOwner, trace } from "trace.js";
+import { NOBODY, eventsOfKind, gsOfEvent, idOf, labelOf, queueOwner, trace } from "trace.js";
+import { firstAbove } from "tracks.js";
 
 const HEADINGS = { WOKEN: "woken", FOLLOWERS: "followers", INTERRUPTED: "interrupted",
                    RUNNEXT: "runnext", RING: "ring, front first", POLICY: "policy queue, front first" };
 const LONG_QUEUES = ["RING", "POLICY"];
 
-let gStays, columns, moved;
+let gStays, columns, moved, resizings;
 
 // For each place, who is there. The Gs' stays are in queue order, so one pass gives every queue
 // front first. That takes a few milliseconds at a million events, whichever event came before.
@@ -64,11 +65,18 @@ function activity(hart, gPlaces) {
   return [note({ awake: "scheduling", searching: "looking for work", asleep: "asleep" }[hart.state])];
 }
 
+function whyWithoutM(p, queues) {
+  const resizing = resizings[firstAbove(resizings, state.event) - 1];
+  if (p >= trace.events.count[resizing])
+    return "not in use";
+  return queues.some(place => place.who.length) ? "waiting for an M" : "idle";
+}
+
 function pRow(p, harts, gPlaces, room) {
   const hart = harts.find(each => each.p === p);
   const queues = gPlaces.filter(place => queueOwner(place) === p);
   const cells = [hart ? shape("m", hart.m) : "", shape("p", p, !hart),
-                 bare(...hart ? activity(hart, gPlaces) : [note("no M")])];
+                 bare(...hart ? activity(hart, gPlaces) : [note(whyWithoutM(p, queues))])];
   for (const kind of columns) {
     const place = queues.find(each => each.queue.kind === kind);
     const box = queue(place ? place.who : [], LONG_QUEUES.includes(kind) ? room : 2);
@@ -118,6 +126,7 @@ function drawPicture() {
 
 export function startPicture() {
   const { order } = trace.gStays;
+  resizings = eventsOfKind("GOMAXPROCS");
   gStays = {};
   for (const name of ["who", "place", "since", "until"]) {
     const column = trace.gStays[name];

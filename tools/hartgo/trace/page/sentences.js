@@ -27,12 +27,22 @@ function read(index) {
   };
 }
 
+function whyGlobal({ cause }) {
+  if ((cause === "TIMER" || cause === "DEVICE") && trace.preempt !== "async")
+    return `No P is free, and under preempt=${trace.preempt} it may not take the hart from a running G.`;
+  return {
+    YIELDED: "Gs are waiting there, and a G that yields goes behind them.",
+    PREEMPTED: "It has had its turn.",
+    CALL_RETURNED: "Its M has no P to queue it on.",
+  }[cause] || "It belongs to no P yet.";
+}
+
 function whyQueued(e) {
   const place = e.position ? `behind ${plural(e.position, "G")}` : "at the front";
   return {
     RUNNEXT: "A G that was just started or woken runs next on the same P, while its data is still in the cache.",
     RING: e.cause === "YIELDED" ? "The global queue is empty, so the back of the ring is behind everyone." : `It waits ${place}.`,
-    GLOBAL: `Any P may take it from there. It waits ${place}.`,
+    GLOBAL: `${whyGlobal(e)} It waits ${place}, until any P looks there.`,
     WOKEN: "Gs that a timer or a device woke, and system Gs, go ahead of those that only compute, so they answer promptly.",
     FOLLOWERS: "The G that readied it is running ahead of others, and passes that favour on.",
     INTERRUPTED: "It waits there until the P's next pick, which resumes it or sends it to the back.",

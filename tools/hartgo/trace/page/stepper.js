@@ -8,7 +8,8 @@ import { NOBODY, batchGoesOn, causeOf, concerns, idOf, kindOf, timeOf, trace } f
 const ofKind = (...kinds) => event => kinds.includes(kindOf(event));
 
 const STOPS = {
-  "events": event => state.followed !== NOBODY || !batchGoesOn(event), // a batch is one step
+  // Most interrupts change nothing, and a batch of moves is one step.
+  "changes": event => kindOf(event) !== "INTERRUPT" && (state.followed !== NOBODY || !batchGoesOn(event)),
   "runs": ofKind("RUN"),
   "steals": ofKind("STEAL"),
   "wakes": event => kindOf(event) === "READY" && ["BY_G", "TIMER", "DEVICE"].includes(causeOf(event)),
@@ -16,6 +17,7 @@ const STOPS = {
   "blocking calls": event => kindOf(event).startsWith("CALL_") || causeOf(event) === "HAND_OFF",
   "stops of the world": ofKind("WORLD_STOP", "WORLD_START"),
   "lost events": ofKind("LOST"),
+  "events of any kind": () => true,
 };
 
 const stops = byId("stops"), slider = byId("position");
