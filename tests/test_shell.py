@@ -89,11 +89,11 @@ def test_answers_beside_spinners(guest, options):
         live.wait_for("there are no workloads")
 
 
-def test_crowd_is_listed_in_brief_and_lack_of_memory_is_survived(run):
+def test_crowd_is_listed_in_brief_and_one_too_large_is_refused(run):
     given = answers(run, "start park 5,000\ngs\nstart pingpong 30000\nworkloads\nstop 1\ngs\n",
-                    mem="32M")
+                    mem="20M")  # so their stacks must be packed
     assert len(given[1].splitlines()) == 52 and "... and 4952 more" in given[1]
-    assert "memory" in given[2] and given[3] == "workload 1: park, 5000 Gs, nice 0"
+    assert "memory for only" in given[2] and given[3] == "workload 1: park, 5000 Gs, nice 0"
     assert len(given[5].splitlines()) == 3
 
 

@@ -12,11 +12,6 @@ static bool goes_on(const struct unit *unit)
 	return !unit->workload->is_over;
 }
 
-static void finish(const struct unit *unit)
-{
-	unit->workload->gs_alive--;
-}
-
 static APART void compute(int64_t duration)
 {
 	for (int64_t end = time_now() + duration; time_now() < end;)
@@ -24,7 +19,7 @@ static APART void compute(int64_t duration)
 			;
 }
 
-static void spin(void *unit)
+static void spin(struct unit *unit)
 {
 	/* Otherwise nothing could take the P back for the shell. */
 	bool must_yield = !strcmp(inspect_sched().preempt, "off");
@@ -34,74 +29,57 @@ static void spin(void *unit)
 		if (must_yield && turn % TURN_WITHOUT_PREEMPTION == 0)
 			g_yield();
 	}
-	finish(unit);
 }
 
-static void loop_without_calls(void *arg)
+static void loop_without_calls(struct unit *unit)
 {
-	const struct unit *unit = arg;
-
 	while (!atomic_load_explicit(&unit->workload->is_over, memory_order_relaxed))
 		;
-	finish(unit);
 }
 
-static void yield_often(void *unit)
+static void yield_often(struct unit *unit)
 {
 	while (goes_on(unit))
 		g_yield();
-	finish(unit);
 }
 
-static void sleep_and_work(void *unit)
+static void sleep_and_work(struct unit *unit)
 {
 	while (goes_on(unit)) {
 		compute(100 * MICROSECOND);
 		g_sleep(NAP);
 	}
-	finish(unit);
 }
 
-static void stay_parked(void *arg)
+static void stay_parked(struct unit *unit)
 {
-	const struct unit *unit = arg;
-
-	chan_recv(unit->workload->over, NULL);
-	finish(unit);
+	while (goes_on(unit))
+		chan_recv(unit->workload->over, NULL);
 }
 
-static void contend(void *arg)
+static void contend(struct unit *unit)
 {
-	const struct unit *unit = arg;
-
 	while (goes_on(unit)) {
 		mutex_lock(&unit->workload->shared);
 		if (goes_on(unit))
 			compute(MILLISECOND);
 		mutex_unlock(&unit->workload->shared);
 	}
-	finish(unit);
 }
 
-static void pong(void *arg)
+static void pong(struct unit *unit)
 {
-	const struct unit *unit = arg;
-
 	while (chan_recv(unit->chan, NULL))
 		chan_send(unit->chan, "");
-	finish(unit);
 }
 
-static void ping(void *arg)
+static void ping(struct unit *unit)
 {
-	const struct unit *unit = arg;
-
 	while (goes_on(unit)) {
 		chan_send(unit->chan, "");
 		chan_recv(unit->chan, NULL);
 	}
 	chan_close(unit->chan);
-	finish(unit);
 }
 
 static APART void lock_both(struct unit *unit, struct mutex *first, struct mutex *second)
@@ -110,22 +88,19 @@ static APART void lock_both(struct unit *unit, struct mutex *first, struct mutex
 	unit->holders++;
 	while (unit->holders < 2 && goes_on(unit))
 		g_sleep(MILLISECOND);
-	if (goes_on(unit))
-		mutex_lock(second);
-	finish(unit);
+	if (!goes_on(unit))
+		return;
+	mutex_lock(second);
+	mutex_unlock(second);
 }
 
-static void lock_a_then_b(void *arg)
+static void lock_a_then_b(struct unit *unit)
 {
-	struct unit *unit = arg;
-
 	lock_both(unit, &unit->mutexes[0], &unit->mutexes[1]);
 }
 
-static void lock_b_then_a(void *arg)
+static void lock_b_then_a(struct unit *unit)
 {
-	struct unit *unit = arg;
-
 	lock_both(unit, &unit->mutexes[1], &unit->mutexes[0]);
 }
 
@@ -144,9 +119,9 @@ const struct kind kinds[] = {
 	{"yield", yield_often, .help = "Gs that only yield"},
 	{"pingpong", pong, ping, .help = "pairs that pass a value to and fro on a channel"},
 	{"mutex", contend, .help = "Gs that each hold one mutex for 1ms at a time"},
-	{"park", stay_parked, .help = "Gs that wait on a channel"},
-	{"deadlock", lock_a_then_b, lock_b_then_a, break_deadlock,
-	 "pairs that lock two mutexes in opposite orders"},
+	{"park", stay_parked, .stays_parked = true, .help = "Gs that wait on a channel"},
+	{"deadlock", lock_a_then_b, lock_b_then_a, break_deadlock, .stays_parked = true,
+	 .help = "pairs that lock two mutexes in opposite orders"},
 	{"stuck", loop_without_calls,
 	 .help = "loops without calls, which only preempt=async stops"},
 	{0},

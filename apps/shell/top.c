@@ -18,17 +18,18 @@ struct sample {
 	size_t size, used;
 	struct slot {
 		uint64_t id;
-		int64_t run_time;
+		int64_t run_time, seen_at; /* a look at very many Gs takes a while */
 	} slots[];
 };
 
 struct frame {
 	struct sample *before, *now;
 	size_t in_state[G_STATE_WAITING + 1];
-	int64_t total_run_time;
+	double total_share;
+	int64_t time; /* to within a few Gs */
 	int row_count;
 	struct row {
-		int64_t run_time; /* since the last look */
+		double share; /* in percent, since the last look */
 		struct g_info g;
 	} rows[ROWS + 1];
 };
@@ -43,9 +44,19 @@ static struct slot *slot_for(struct sample *sample, uint64_t id)
 	return &sample->slots[place];
 }
 
-static bool goes_before(const struct g_info *g, int64_t run_time, const struct row *row)
+static double share_since(struct sample *sample, const struct g_info *g, int64_t now)
 {
-	return run_time != row->run_time ? run_time > row->run_time : g->id < row->g.id;
+	const struct slot *slot = slot_for(sample, g->id);
+	int64_t run_time = g->stats.run_time - slot->run_time;
+
+	if (run_time <= 0) /* a look just as it switched may have counted a little too much */
+		return 0;
+	return 100.0 * (double)run_time / (double)(now - (slot->id ? slot->seen_at : sample->time));
+}
+
+static bool goes_before(const struct g_info *g, double share, const struct row *row)
+{
+	return share != row->share ? share > row->share : g->id < row->g.id;
 }
 
 static void note(const struct g_info *g, void *arg)
@@ -53,23 +64,23 @@ static void note(const struct g_info *g, void *arg)
 	struct frame *frame = arg;
 	int place = frame->row_count;
 
+	if (g->state != G_STATE_WAITING || frame->now->used % 64 == 0)
+		frame->time = time_now();
 	if (frame->now->used < frame->now->size - 1) { /* the last free slot ends each search */
-		*slot_for(frame->now, g->id) = (struct slot){g->id, g->stats.run_time};
+		*slot_for(frame->now, g->id) = (struct slot){g->id, g->stats.run_time, frame->time};
 		frame->now->used++;
 	}
 	if (!frame->before)
 		return;
 
-	int64_t run_time = g->stats.run_time - slot_for(frame->before, g->id)->run_time;
+	double share = share_since(frame->before, g, frame->time);
 
-	if (run_time < 0) /* a look just as it switched counted a little too much */
-		run_time = 0;
 	frame->in_state[g->state]++;
-	frame->total_run_time += run_time;
-	for (; place && goes_before(g, run_time, &frame->rows[place - 1]); place--)
+	frame->total_share += share;
+	for (; place && goes_before(g, share, &frame->rows[place - 1]); place--)
 		frame->rows[place] = frame->rows[place - 1];
 	if (place < ROWS)
-		frame->rows[place] = (struct row){run_time, *g};
+		frame->rows[place] = (struct row){share, *g};
 	frame->row_count += frame->row_count < ROWS;
 }
 
@@ -93,18 +104,15 @@ static bool take_sample(struct frame *frame)
 /* Returns the number of lines. */
 static int print_frame(const struct frame *frame)
 {
-	double percent = 100.0 / (double)(frame->now->time - frame->before->time);
-
 	print_settings();
 	printf("%zu running, %zu runnable, %zu waiting; CPU %.0f%% of %d%%\n",
 	       frame->in_state[G_STATE_RUNNING] + frame->in_state[G_STATE_BLOCKING],
 	       frame->in_state[G_STATE_RUNNABLE], frame->in_state[G_STATE_WAITING],
-	       (double)frame->total_run_time * percent, 100 * num_cpu());
+	       frame->total_share, 100 * num_cpu());
 	printf("G         CPU%%  NICE   SWITCHES  STATE               NAME\n");
 	for (const struct row *row = frame->rows; row < frame->rows + frame->row_count; row++)
-		printf("G%-7lu %5.1f  %4d %10lu  %-19s %.*s\n", row->g.id,
-		       (double)row->run_time * percent, row->g.nice, row->g.stats.switches,
-		       row->g.state_words, NAME_WIDTH, label_of(&row->g));
+		printf("G%-7lu %5.1f  %4d %10lu  %-19s %.*s\n", row->g.id, row->share, row->g.nice,
+		       row->g.stats.switches, row->g.state_words, NAME_WIDTH, label_of(&row->g));
 	return 3 + frame->row_count;
 }
 

@@ -5,6 +5,8 @@
 
 #include <stdatomic.h>
 
+#define PATIENCE SECOND /* with Gs that the policy gives no P */
+
 struct workload;
 
 /* What the two Gs of a pair share. */
@@ -29,9 +31,22 @@ struct workload {
 
 struct kind {
 	const char *name;
-	void (*first)(void *unit), (*second)(void *unit); /* the second is NULL but for pairs */
-	void (*release)(struct unit *unit);		  /* NULL if its Gs notice the end */
+	void (*first)(struct unit *unit);
+	void (*second)(struct unit *unit);  /* NULL unless it comes in pairs */
+	void (*release)(struct unit *unit); /* NULL if its Gs notice the end */
+	bool stays_parked;		    /* so its stacks can be packed */
 	const char *help;
 };
 
-extern const struct kind kinds[]; /* ends with one that has no name */
+extern const struct kind kinds[];  /* ends with one that has no name */
+extern struct workload *workloads; /* the oldest first */
+
+static inline long gs_in(const struct kind *kind, long count)
+{
+	return kind->second ? 2 * count : count;
+}
+
+/* launch.c. Both count pairs, for a kind that comes in pairs. */
+
+long room_for(const struct kind *kind);
+long start_gs(struct workload *w); /* returns how many there was memory for */

@@ -7,9 +7,8 @@
 #include <string.h>
 
 #define MAX_COUNT 2000000
-#define STOP_PATIENCE SECOND
 
-static struct workload *workloads; /* the oldest first */
+struct workload *workloads;
 static long last_number;
 
 static const char *kind_name(size_t index)
@@ -26,7 +25,7 @@ void print_workload_kinds(void)
 
 static void print_workload(const char *verb, const struct workload *w)
 {
-	long gs = w->kind->second ? 2 * w->count : w->count;
+	long gs = gs_in(w->kind, w->count);
 
 	printf("%sworkload %ld: %s, %ld G%s, nice %d\n", verb, w->number, w->kind->name, gs,
 	       gs == 1 ? "" : "s", w->nice);
@@ -72,10 +71,10 @@ static void wait_for_ends(void)
 {
 	size_t gs_left = g_count();
 
-	for (int64_t deadline = time_now() + STOP_PATIENCE; clear_away(); g_sleep(MILLISECOND)) {
+	for (int64_t deadline = time_now() + PATIENCE; clear_away(); g_sleep(MILLISECOND)) {
 		if (g_count() < gs_left) {
 			gs_left = g_count();
-			deadline = time_now() + STOP_PATIENCE;
+			deadline = time_now() + PATIENCE;
 		} else if (time_now() > deadline) {
 			printf("some of the Gs have yet to be given a P, and will end when they are\n");
 			return;
@@ -117,39 +116,6 @@ void list_workloads(char **words)
 
 /* Starting */
 
-static bool start_g(struct workload *w, void (*fn)(void *), struct unit *unit)
-{
-	w->gs_alive++;
-	if (go_with((struct g_options){.name = w->kind->name, .nice = w->nice}, fn, unit) == 0)
-		return true;
-	w->gs_alive--;
-	return false;
-}
-
-static bool start_pair(struct workload *w, struct unit *unit)
-{
-	unit->workload = w;
-	unit->chan = chan_make(0, 0);
-	if (!unit->chan || !start_g(w, w->kind->first, unit))
-		return false;
-	if (start_g(w, w->kind->second, unit))
-		return true;
-	chan_close(unit->chan); /* or the first would wait for its partner for ever */
-	return false;
-}
-
-/* Returns how many Gs or pairs there was memory for. */
-static long start_gs(struct workload *w)
-{
-	long started = 0;
-
-	w->units[0].workload = w;
-	while (started < w->count && (w->kind->second ? start_pair(w, &w->units[started])
-						      : start_g(w, w->kind->first, w->units)))
-		started++;
-	return started;
-}
-
 static bool read_nice(const char *word, int *nice)
 {
 	char *rest = NULL;
@@ -183,6 +149,13 @@ void start_workload(char **words)
 	clear_away();
 
 	const struct kind *kind = &kinds[index];
+
+	if (count > room_for(kind)) {
+		printf("there is memory for only %ld of them; a larger MEM gives more\n",
+		       room_for(kind));
+		return;
+	}
+
 	struct workload *w = calloc(1, sizeof(*w) + (kind->second ? count : 1) * sizeof(*w->units));
 	struct chan *over = w ? chan_make(0, 0) : NULL;
 	struct workload **last = &workloads;
@@ -204,7 +177,8 @@ void start_workload(char **words)
 		print_workload("started ", w);
 		return;
 	}
-	printf("there is memory for only %ld, so none is kept; a larger MEM gives more\n", started);
+	printf("memory ran out after %ld, so none is kept; a larger MEM gives more\n", started);
+	w->count = started + 1; /* half of a pair may have started */
 	tell_to_end(w);
 	wait_for_ends();
 }
