@@ -14,6 +14,9 @@ Commands
   make compare  run JOBS under every policy, and show a table and Gantt charts
   make figures  run them on both architectures, and record them in docs/
   make check-figures  fail if one is more than 5% above its recorded figure
+  make lab      begin LAB, or list the labs
+  make grade    test SUBMISSION, or each one in CLASS, and write the scores to OUT
+  make handout  write the tree without the labs' solutions to OUT
   make install  install the SDK in PREFIX
   make dist     pack the SDK, and print the path of the archive
   make setup    fetch everything now, so that all commands then work offline
@@ -44,6 +47,10 @@ Variables
   POLICY=mine.c       a policy of your own to compare; ONLY='fifo rr' leaves the others out
   PART=counted        what make bench measures: counted, width, scaling or wall
   PEER=command        a peer's benchmark, to run beside PART=wall
+  LAB=policy          with run, trace or debug: use your file for this lab, in APP or TEST
+  TEST=five_jobs      one of the lab's tests
+  SUBMISSION=DIR      where that file is, if not in work/LAB
+  CLASS=DIR PRIVATE=DIR  a folder of submissions; a folder of more tests
   PREFIX=/usr/local   where the SDK goes
   TIMEOUT=60          stop after this many seconds, with status 124
   NEWLIB_SRC= LWIP_SRC=  unpacked sources to use in place of a download
@@ -54,6 +61,7 @@ VARIABLES := APP APP_CFLAGS ARGS BOARD CPUS MEM ICOUNT PORT NET DISK TIMEOUT NEW
 VARIABLES += UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
 VARIABLES += FUNCTION FROM TO PART PEER LOG
 VARIABLES += JOBS POLICY ONLY
+VARIABLES += LAB TEST SUBMISSION CLASS PRIVATE
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
 MAKEOVERRIDES :=
 export PYTHONPATH := $(CURDIR)/tools
@@ -64,6 +72,10 @@ export PYTHONPATH := $(CURDIR)/tools
 
 run debug trace profile build image flash: python
 	exec python3 -m hartgo $@
+
+.PHONY: lab grade handout
+lab grade handout: python
+	exec python3 -m hartgo.labs $@
 
 install dist: python
 	exec python3 -m hartgo.sdk $@

@@ -45,7 +45,7 @@ def environment(app, cpus=1, mem="", args="", icount=False, timeout=60, cflags="
         "BOARD": board.name, "APP": str(app), "APP_CFLAGS": cflags,
         "CPUS": str(cpus), "MEM": mem, "ARGS": args, "ICOUNT": str(int(icount)),
         "BOOT": "direct", "DISK": str(disk), "FILES": str(files), "TIMEOUT": str(timeout),
-        "UART_PORT": str(uart_port),
+        "UART_PORT": str(uart_port), "LAB": "",
     }
 
 

@@ -9,6 +9,7 @@ from .card_commands import flash_card, make_image, run_from_card
 from .debug.command import debug_app
 from .host import IS_SDK, Failure, run_main
 from .kernel import require_programs
+from .labs.practice import use_lab
 from .options import read_command_line
 from .profile.command import run_profiled
 from .qemu import check_emulated, check_image_fits, claimable_port, qemu_command
@@ -66,6 +67,8 @@ def main() -> int:
     command = read_command_line(COMMANDS)
     if IS_SDK and not os.environ.get("APP") and not (command == "trace" and saved_log()):
         raise Failure(f"which program? Try: hartgo {command} FILE")
+    if os.environ.get("LAB") and not IS_SDK:
+        use_lab(keeps_program=command == "build")
     return COMMANDS[command](read_settings())
 
 

@@ -28,11 +28,11 @@ class Program:
     image: Path  # what the firmware boots
 
 
-def build(settings: Settings) -> Program:
+def build(settings: Settings, lab_kernel: Kernel | None = None) -> Program:
     if settings.is_linked:
         return from_linked_program(settings)
     archive = pack(settings.files) if settings.files else b""
-    kernel = build_kernel(settings)
+    kernel = lab_kernel or build_kernel(settings)
     sources = app_sources(settings.app) if not settings.is_port else []
     is_ours = any(settings.app.is_relative_to(ROOT / folder) for folder in ("apps", "tests"))
     compiler = kernel.compiler_command(settings.app_cflags, is_ours)

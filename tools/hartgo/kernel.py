@@ -138,10 +138,14 @@ def changed_sources(record: Path) -> Iterator[list[Path]]:
     Going by dates, make alone would miss an old copy that was moved back into place.
     """
     stamps = {file: digest(file_stamps(file)) for folder in ROOT.glob("[!.]*") if folder != BUILD
-              for file in folder.rglob("[!.]*.[chS]")}
+              for file in folder.rglob("[!.]*.[chS]") if file.exists()}
     known = record.read_text().split() if record.exists() else []
     yield [file.relative_to(ROOT) for file, stamp in stamps.items() if stamp not in known]
     record.write_text("\n".join(stamps.values()))
+
+
+def own_flags(kernel: Kernel) -> list[str]:
+    return ["-std=gnu11", *kernel.toolchain.flags(), *kernel.own_include_flags()]
 
 
 def make_config(kernel: Kernel) -> str:
@@ -149,7 +153,7 @@ def make_config(kernel: Kernel) -> str:
     variables = {
         "ARCH": [toolchain.architecture],
         "CROSS": [toolchain.prefix],
-        "CFLAGS": ["-std=gnu11", *toolchain.flags(), *kernel.own_include_flags()],
+        "CFLAGS": own_flags(kernel),
         "WARNINGS": WARNINGS,
         "NO_CALLEE_SAVED_REGISTERS": toolchain.no_callee_saved_registers,
         # Unused by make. A new header in include/ may take the place of one of newlib's.

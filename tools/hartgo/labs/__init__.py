@@ -1,0 +1,1 @@
+"""The labs: starting one, running its tests, grading, and the hand-out. See docs/teaching.md."""
