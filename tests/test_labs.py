@@ -22,14 +22,14 @@ from hartgo.settings import DEFAULT_BOARD
 POLICY = parse_lab("policy")
 TEACHING = (ROOT / "docs/teaching.md").read_text()
 
-pytestmark = pytest.mark.skipif(not BOARD.name.startswith("qemu-"), reason="labs use the virt boards")
+pytestmark = pytest.mark.skipif(not BOARD.name.startswith("qemu-"), reason="labs use virt boards")
 on_one_board = pytest.mark.skipif(BOARD.name != DEFAULT_BOARD, reason="the board plays no part")
 
 
 def make(*words, tree=ROOT, **variables):
     """In this tree it grades the working files, committed or not, so a kernel's change shows."""
-    environment = {name: os.environ[name] for name in
-                   ("PATH", "HOME", "XDG_CACHE_HOME", "NEWLIB_SRC", "LWIP_SRC") if name in os.environ}
+    inherited = ["PATH", "HOME", "XDG_CACHE_HOME", "NEWLIB_SRC", "LWIP_SRC"]
+    environment = {name: os.environ[name] for name in inherited if name in os.environ}
     result = subprocess.run(
         ["make", "-s", *words, *(f"{name}={value}" for name, value in variables.items())], cwd=tree,
         env={**environment, "BOARD": BOARD.name, ENTERED: "working files" if tree == ROOT else ""},
@@ -67,8 +67,8 @@ MISTAKES = {
     "stealing": ("if (word_cas_release(&victim->head, head, head + count)) {",
                  "if (word_load(&victim->head) == head) { word_store(&victim->head, head + count);",
                  "owner_takes", "wrong: G number 0 was taken twice"),
-    "primitive": ("struct bucket *bucket = lock_bucket_of(word);\n\tbool waits = *word == expected;",
-                  "bool waits = *word == expected; struct bucket *bucket = lock_bucket_of(word);",
+    "primitive": ("struct bucket *bucket = lock_bucket_of(word);\n\tbool waits = *word",
+                  "int old = *word; struct bucket *bucket = lock_bucket_of(word); bool waits = old",
                   "wake_during_wait", "wrong: lost wake-up"),
     "wakeup": ("while (q->length == 0", "if (q->length == 0", "job_is_snatched", "wrong: one job"),
 }
@@ -80,6 +80,7 @@ def test_solution_passes_and_starter_and_mistake_fail(lab, tmp_path):
     texts = {"solution": solution, "starter": lab.starter.read_text()}
     if lab.name in MISTAKES:
         right, wrong, test, verdict = MISTAKES[lab.name]
+        assert right in solution, "the solution has changed, so this mistake must change with it"
         texts["mistake"] = solution.replace(right, wrong)
     scores = grade_class(tmp_path, lab, texts)
 
@@ -118,11 +119,9 @@ void misbehave(int how)
     if (how == 1) *(volatile int *)8 = 0;
     if (how == 2) for (;;) g_sleep(MILLISECOND);
     if (how == 3) for (;;) puts("\\033[2J" __FILE__ __FILE__ __FILE__ __FILE__ __FILE__);
-    if (how == 4) for (hart_mask();;) ;
 }
 """
-WAYS = {"exits": "early exit", "faults": "panic", "sleeps": "hang", "floods": "too much output",
-        "spins_masked": "hang"}
+WAYS = {"exits": "early exit", "faults": "panic", "sleeps": "hang", "floods": "too much output"}
 
 SWEEP = """
 #include "labs/harness/harness.h"
@@ -153,21 +152,28 @@ def test_private_tests_and_misbehaving_code(tmp_path):
     scores = grade_class(tmp_path, POLICY, {
         "=wild": solution + MISBEHAVING, "typo": solution.replace("return best;", "return best"),
         "unlinked": solution, "borrowed": '#include "labs/policy/solution/hrrn.c"\n',
-    }, PRIVATE=tmp_path / "private", TIMEOUT=3)
+    }, PRIVATE=tmp_path / "private")
 
     tests = {test["name"]: test for test in scores["=wild"]["tests"]}
     assert {name: tests[name]["status"] for name in failures(scores["=wild"])} == WAYS
     assert tests["late_and_short"]["score"] == 2 and tests["sweep"]["private"]
     assert "status=4(sleep)" in tests["sleeps"]["output"]
-    assert "masked" in tests["spins_masked"]["reason"]
     assert "misbehave" in tests["faults"]["output"]
-    assert "misbehave" not in (tmp_path / "out/=wild.txt").read_text()
+    assert "panic: " not in (tmp_path / "out/=wild.txt").read_text()
     assert re.search(r"class/typo/hrrn.c:\d+:\d+: error", scores["typo"]["compiler_output"])
     assert scores["unlinked"]["reason"] == "hrrn.c did not link: nothing defines misbehave"
     with (tmp_path / "out/scores.csv").open() as table:
         assert [row[:4] for row in csv.reader(table)][1:] == [
-            ["'=wild", "15", "20", "tested"], ["borrowed", "0", "20", "not allowed"],
-            ["typo", "0", "20", "compile error"], ["unlinked", "0", "20", "compile error"]]
+            ["'=wild", "15", "19", "tested"], ["borrowed", "0", "19", "not allowed"],
+            ["typo", "0", "19", "compile error"], ["unlinked", "0", "19", "compile error"]]
+
+
+@on_one_board
+def test_a_guest_that_is_stuck_masked_is_stopped(tmp_path):
+    stuck = "for (; queue->length > 6;) {} return best;"  # only whole_queue has that many
+    text = solution_of(POLICY).read_text().replace("return best;", stuck)
+    scores = grade_class(tmp_path, POLICY, {"student": text}, TIMEOUT=1)["student"]
+    assert failures(scores)["whole_queue"].startswith("hang: it gave no result in 1 s")
 
 
 @on_one_board
@@ -242,7 +248,8 @@ def test_a_handout_has_no_solution(handout):
     assert not (handout / ".git").exists() and len(files) > 1000
     for lab in all_labs():
         lines = [line.strip() for line in solution_of(lab).read_bytes().splitlines()]
-        telling = [line for line in lines if len(line) > 40 and line not in lab.starter.read_bytes()]
+        starter = lab.starter.read_bytes()
+        telling = [line for line in lines if len(line) > 40 and line not in starter]
         # A few lines are idioms, which the kernel has elsewhere too.
         found = [line for line in telling if any(line in text for text in texts)]
         assert len(found) < len(telling) / 4, found

@@ -32,8 +32,7 @@ int futex_wait(atomic_int *word, int expected)
 
 	struct sleeper self = {.word = word, .g = this_g()};
 	struct bucket *bucket = lock_bucket_of(word);
-	bool waits =
-		*word == expected; /* under the lock, so a waker comes before or after all this */
+	bool waits = *word == expected; /* under the lock, which a waker needs too */
 
 	if (waits) {
 		list_append(&bucket->sleepers, &self.link);
