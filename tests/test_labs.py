@@ -257,22 +257,25 @@ def test_a_handout_has_no_solution(handout):
 
 @on_one_board
 def test_a_student_does_a_lab_in_a_handout(handout):
-    def steals(**variables):
-        result = make("run", tree=handout, APP="stealing", ICOUNT=1, TIMEOUT=120, **variables)
-        assert result.returncode == 0
-        return int(re.search(r"\d+", result.stdout.splitlines()[-1])[0])
-
     assert "work/stealing/thief.c" in make("lab", tree=handout, LAB="stealing").stdout
-    timid = steals()
     shutil.copy(ROOT / "sched/thief.c", handout / "work/stealing")
     assert "is kept" in make("lab", tree=handout, LAB="stealing").stdout
-    assert steals(LAB="stealing") < timid / 3
 
     write(handout / "sched/runq.h", "#error edited\n")
     write(handout / "sched/extra.c", "#error added\n")
     (handout / "labs/stealing/tests/half.c").unlink()
     result = make("grade", tree=handout, LAB="stealing")
     assert result.returncode == 0 and result.stdout.endswith("stealing: 13 of 13 points\n")
-    assert "using the hand-out, without the changes here to labs/stealing/tests/half.c, " \
-           "sched/extra.c, sched/runq.h" in result.stderr
+    assert ("using the hand-out, without the changes here to labs/stealing/tests/half.c, "
+            "sched/extra.c, sched/runq.h\n") in result.stderr
     assert json.loads((handout / "build/grades/stealing.json").read_text())["score"] == 13
+
+    # The grader's copy is the whole hand-out, and its kernel is built already.
+    (copy,) = [entry for entry in (handout / "build/clean").iterdir() if entry.is_dir()]
+
+    def steals(**variables):
+        result = make("run", tree=copy, APP="stealing", ICOUNT=1, TIMEOUT=120, **variables)
+        assert result.returncode == 0
+        return int(re.search(r"steals: (\d+)", result.stdout)[1])
+
+    assert steals(LAB="stealing", SUBMISSION=handout / "work/stealing") < steals() / 3

@@ -75,7 +75,8 @@ def read_tree(root: Path, names: list[str]) -> Tree:
 
 
 def differences(root: Path, tree: Tree) -> list[str]:
-    present = read_tree(root, GRADED_WITH)
+    """In the folders that `tree` has."""
+    present = read_tree(root, sorted({Path(path).parts[0] for path in tree}))
     return sorted(name for name in {*present, *tree} if present.get(name) != tree.get(name))
 
 
@@ -114,10 +115,9 @@ def enter_clean_tree() -> str:
     if name := os.environ.get(ENTERED):
         return name
     whole, is_here = clean_tree()
-    tree = graded_part(whole)
-    name = digest(sorted((path, file.data) for path, file in tree.items()))
+    name = digest(sorted((path, file.data) for path, file in graded_part(whole).items()))
     if is_here:
         return name
-    tools = clean_copy(tree, name) / "tools"
+    tools = clean_copy(whole, name) / "tools"
     environment = {**os.environ, ENTERED: name, "PYTHONPATH": str(tools)}
     os.execve(sys.executable, [sys.executable, "-m", "hartgo.labs", "grade"], environment)
