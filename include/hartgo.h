@@ -17,7 +17,7 @@
 #define NO_WAIT INT64_C(0)
 #define FOREVER INT64_MAX
 
-int64_t time_now(void);
+HARTGO_INLINE int64_t time_now(void);
 
 /* Gs */
 
@@ -105,8 +105,9 @@ void waitgroup_wait(struct waitgroup *w);
 /* Timers. fn runs as a new G, late if memory is short but never lost. The caller owns t. */
 
 void timer_init(struct timer *t, void (*fn)(void *), void *arg);
-void timer_start(struct timer *t, int64_t deadline); /* also moves a pending timer */
-bool timer_stop(struct timer *t); /* true: it was pending. Either way t may be freed */
+HARTGO_INLINE void timer_start(struct timer *t, int64_t deadline); /* also moves a pending timer */
+HARTGO_INLINE bool
+timer_stop(struct timer *t); /* true: it was pending. Either way t may be freed */
 
 /*
  * docs/synchronization.md describes the rest, each of which has a header in hartgo/: rwmutex,
@@ -159,6 +160,8 @@ struct memory_stats memory_stats(void);
 #include <hartgo/rwmutex.h>
 #include <hartgo/sema.h>
 #include <hartgo/ticker.h>
+#include <hartgo/time.h>
+#include <hartgo/timer.h>
 #include <hartgo/typed_chan.h>
 #include <hartgo/yield.h>
 

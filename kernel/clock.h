@@ -3,18 +3,16 @@
 
 #include "kernel/hart.h"
 
-#define CLOCK_SCALE_BITS 32
-
-extern HIDDEN uint64_t clock_nanoseconds_per_tick; /* times 2^CLOCK_SCALE_BITS */
-
 void clock_init(uint64_t ticks_per_second);
 
+/* The kernel's name for it. */
 ALWAYS_INLINE int64_t clock_now(void)
 {
-	unsigned __int128 scaled = (unsigned __int128)arch_ticks() * clock_nanoseconds_per_tick;
-
-	return (int64_t)(scaled >> CLOCK_SCALE_BITS);
+	return time_now();
 }
+
+/* The length of a tick, rounded up. */
+int64_t clock_resolution(void);
 
 /* The first tick at which clock_now() has reached `deadline`. */
 uint64_t clock_tick_at(int64_t deadline);

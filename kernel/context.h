@@ -20,7 +20,7 @@
  */
 ALWAYS_INLINE uintptr_t context_claim(struct context *c)
 {
-	return word_swap_acquire(&c->sp, 0);
+	return word_take(&c->sp);
 }
 
 /* Of the descriptor and the thread-local variables together. linker.ld fills it in. */

@@ -25,7 +25,11 @@ enum hart_request {
 };
 
 struct hart {
-	struct hart_arch arch; /* first: the trap entry and hart_mask() know its offsets */
+	union {
+		struct hart_arch arch; /* first: the trap entry and hart_mask() know its offsets */
+		char room_for_arch[HARTGO_HART_WHEEL];
+	};
+	struct hartgo_wheel *wheel; /* where its Gs start their timers: see <hartgo/timer.h> */
 	int id;
 	int64_t alarm; /* when the timer will interrupt, or FOREVER */
 	uint64_t interrupts, ipis, lock_waits;
@@ -35,6 +39,9 @@ struct hart {
 	uint64_t requests CACHE_ALIGNED;
 	uint64_t tlb_epoch; /* see kernel/tlb.c */
 };
+
+_Static_assert(offsetof(struct hart, wheel) == HARTGO_HART_WHEEL,
+	       "hart_arch has outgrown its room");
 
 /* How interrupts reach the layers above. All run masked. */
 struct interrupt_handlers {

@@ -24,33 +24,19 @@ static inline bool list_is_empty(const link_t *head)
 	return head->next == head;
 }
 
-/* Puts the chain from `first` to `last` just before `place`. */
-static inline void list_insert_chain(link_t *place, link_t *first, link_t *last)
-{
-	link_t *before = place->prev;
-
-	first->prev = before;
-	last->next = place;
-	before->next = first;
-	place->prev = last;
-}
-
 static inline void list_append(link_t *head, link_t *node)
 {
-	list_insert_chain(head, node, node);
+	hartgo_link_insert(head, node, node);
 }
 
 static inline void list_prepend(link_t *head, link_t *node)
 {
-	list_insert_chain(head->next, node, node);
+	hartgo_link_insert(head->next, node, node);
 }
 
 static inline void list_remove(link_t *node)
 {
-	link_t *next = node->next, *prev = node->prev;
-
-	prev->next = next;
-	next->prev = prev;
+	hartgo_link_remove(node);
 }
 
 /* Forgets the nodes before `node`, without touching them. */
@@ -65,6 +51,6 @@ static inline void list_splice(link_t *place, link_t *from)
 {
 	if (list_is_empty(from))
 		return;
-	list_insert_chain(place, from->next, from->prev);
+	hartgo_link_insert(place, from->next, from->prev);
 	list_init(from);
 }

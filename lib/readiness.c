@@ -132,7 +132,7 @@ static struct gates *take_gates(void)
  */
 static struct select_case case_for(int fd, bool writing)
 {
-	static struct chan always_ready = {.closed = true};
+	static struct chan always_ready = {.tail = HARTGO_CHAN_CLOSED};
 	struct chan *gate = &always_ready;
 	struct file *file = file_get(fd);
 

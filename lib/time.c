@@ -67,12 +67,10 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 
 int clock_getres(clockid_t clock, struct timespec *resolution)
 {
-	uint64_t tick = round_up(clock_nanoseconds_per_tick, BIT(CLOCK_SCALE_BITS));
-
 	if (!is_clock(clock))
 		return invalid();
 	if (resolution)
-		*resolution = (struct timespec){0, (long)(tick >> CLOCK_SCALE_BITS)};
+		*resolution = (struct timespec){0, clock_resolution()};
 	return 0;
 }
 

@@ -1,4 +1,5 @@
 #include "sched/awaited.h"
+#include "sched/chan.h"
 #include "sched/descriptor.h"
 #include "sched/inherit.h"
 
@@ -9,9 +10,8 @@ const void *awaited_object(const struct g *g, enum g_status status)
 {
 	switch (status) {
 	case G_CHAN_RECEIVE:
-		return container_of(word_load(&g->awaited), struct chan, receivers);
 	case G_CHAN_SEND:
-		return container_of(word_load(&g->awaited), struct chan, senders);
+		return word_load(&g->awaited);
 	case G_MUTEX:
 		return word_load(&g->awaited_mutex);
 	case G_WAITGROUP:
@@ -31,7 +31,8 @@ const void *awaited_object(const struct g *g, enum g_status status)
 
 int64_t wait_deadline(const struct g *g)
 {
-	return word_load(&g->timer.wheel) ? word_load(&g->timer.deadline) : FOREVER;
+	return word_load(&g->timer.home) & HARTGO_TIMER_PENDING ? word_load(&g->timer.deadline)
+								: FOREVER;
 }
 
 /*
@@ -45,8 +46,8 @@ static void write_chan(struct text *to, const struct chan *chan, bool sends)
 	struct chan c;
 
 	text_printf(to, "  waits to %s channel %p", sends ? "send to" : "receive from", chan);
-	if (COPY(c, chan) && c.capacity)
-		text_printf(to, ", which holds %zu of %zu", c.length, c.capacity);
+	if (COPY(c, chan) && c.capacity && c.slot_size && c.tail != HARTGO_CHAN_LOCKED)
+		text_printf(to, ", which holds %zu of %zu", chan_count(&c, c.tail), c.capacity);
 	text_printf(to, "\n");
 }
 

@@ -3,13 +3,6 @@
 
 #include <string.h>
 
-ALWAYS_INLINE void close_inline_paths(struct chan *c)
-{
-#pragma GCC unroll 8
-	for (size_t i = 0; i < HARTGO_CHAN_INLINE_SIZES; i++)
-		word_store(&c->inline_limit[i], 0);
-}
-
 ALWAYS_INLINE void enlist(struct chan *c)
 {
 	hart_mask();
@@ -35,31 +28,36 @@ ALWAYS_INLINE void delist(struct chan *c)
 	hart_unmask();
 }
 
+void chan_init(struct chan *c, size_t value_size, size_t capacity)
+{
+	/* Field by field, as the compiler would call memset for all at once. */
+	c->value_size = value_size;
+	c->capacity = capacity;
+	/* Values of no size still move the cursors, over addresses that are never used. */
+	c->slot_size = value_size ?: 1;
+	c->bottom = value_size ? (uintptr_t)c->buffer : HARTGO_CHAN_LOCKED;
+	c->top = c->bottom + (capacity + 1) * c->slot_size;
+	c->head = c->tail = capacity ? c->top : HARTGO_CHAN_UNBUFFERED;
+	c->head_floor = c->tail_floor = CHAN_NO_INLINE;
+	c->word_misfit = value_size == sizeof(uint64_t) ? sizeof(uint64_t) - 1 : UINTPTR_MAX;
+	c->senders.first = c->receivers.first = NULL;
+	c->is_gate = false;
+	c->list = NULL;
+}
+
 struct chan *chan_make(size_t value_size, size_t capacity)
 {
-	size_t slots = capacity, bytes;
+	size_t slots = capacity ? capacity + 1 : 0, bytes;
 
-	while (slots & (slots - 1)) /* up to a power of two */
-		slots += slots & -slots;
-	if (capacity > PTRDIFF_MAX || __builtin_mul_overflow(slots, value_size, &bytes) ||
-	    bytes > PTRDIFF_MAX)
+	if ((capacity | value_size) > PTRDIFF_MAX ||
+	    __builtin_mul_overflow(slots, value_size, &bytes) || bytes > PTRDIFF_MAX)
 		return NULL;
 
 	struct chan *c = heap_alloc(sizeof(*c) + bytes, NEED_ORDINARY);
 
 	if (!c)
 		return NULL;
-	/* Field by field, as the compiler would call memset for all at once. */
-	c->length = c->head = 0;
-	c->slot_mask = slots - 1;
-	c->capacity = capacity;
-	c->value_size = value_size;
-	c->senders = c->receivers = (waitq_t){0};
-	c->closed = false;
-	c->list = NULL;
-	close_inline_paths(c);
-	if (capacity && hartgo_chan_inline_size(value_size))
-		c->inline_limit[lowest_set_bit(value_size)] = capacity - 1;
+	chan_init(c, value_size, capacity);
 	if (capacity && value_size >= sizeof(void *))
 		enlist(c);
 	return c;
@@ -74,16 +72,16 @@ void chan_free(struct chan *c)
 	heap_free(c);
 }
 
-size_t chan_lock_contended(struct chan *c)
+uintptr_t chan_lock_contended(struct chan *c)
 {
 	for (unsigned rounds = 0;; hart_pause(&rounds)) {
-		if (word_load(&c->length) == HARTGO_CHAN_LOCKED)
+		if (word_load(&c->tail) == HARTGO_CHAN_LOCKED)
 			continue;
 
-		size_t length = word_swap_acquire(&c->length, HARTGO_CHAN_LOCKED);
+		uintptr_t tail = word_swap_acquire(&c->tail, HARTGO_CHAN_LOCKED);
 
-		if (length != HARTGO_CHAN_LOCKED)
-			return length;
+		if (tail != HARTGO_CHAN_LOCKED)
+			return tail;
 	}
 }
 
@@ -91,15 +89,19 @@ size_t hartgo_chan_length(struct chan *c)
 {
 	hart_mask();
 
-	size_t length = chan_lock(c);
+	uintptr_t tail = chan_lock(c);
+	size_t length = chan_count(c, tail);
 
-	chan_unlock(c, length);
+	chan_unlock(c, tail);
 	hart_unmask();
 	return length;
 }
 
-void chan_copy_bytes(const struct chan_copy *copy)
+/* Its arguments come in the M. On the stack they would cost every operation a frame. */
+void chan_copy_bytes(void)
 {
+	const struct chan_copy *copy = &this_m()->chan_copy;
+
 	memcpy(copy->to, copy->from, copy->size);
 }
 
@@ -115,71 +117,105 @@ __attribute__((noipa)) void refuse_send_on_closed(void)
 	panic("send on closed channel");
 }
 
-/* Unlocks, and parks until a value has passed (true) or c is closed. */
-ALWAYS_INLINE bool wait_in(waitq_t *q, struct chan *c, void *value, size_t length,
-			   enum g_status reason)
+bool chan_recv_leftover(struct chan *c, void *value)
+{
+	bool is_left = c->head != c->last_tail;
+
+	if (is_left)
+		chan_get(c, value, c->last_tail);
+	else
+		chan_zero(c, value);
+	chan_unlock(c, HARTGO_CHAN_CLOSED);
+	return is_left;
+}
+
+ALWAYS_INLINE void join_and_unlock(struct chan *c, bool sends, void *value, uintptr_t tail)
 {
 	waiter_t *w = &this_g()->waiter;
 
 	w->value = value;
-	w->ok = true; /* unless a close says otherwise */
-	word_store(&this_g()->awaited, q);
-	set_waiting(reason);
-	waitq_append(q, w);
-	chan_unlock(c, length);
+	word_store(&this_g()->awaited, c);
+	set_waiting(sends ? G_CHAN_SEND : G_CHAN_RECEIVE);
+	waitq_append(sends ? &c->senders : &c->receivers, w);
+	chan_unlock(c, tail);
+}
+
+/* False if it was a close that ended the wait. */
+ALWAYS_INLINE bool wait_for_partner(void)
+{
 	park();
 	hart_unmask();
-	return this_g()->waiter.ok;
+	return likely(!word_load(&this_g()->waiter.closed));
 }
 
 /* The waits are functions of their own, so that only they pay for saving registers. */
-static NOINLINE void wait_to_send(struct chan *c, const void *value, size_t length)
+static NOINLINE void wait_to_send(void)
 {
-	if (unlikely(!wait_in(&c->senders, c, (void *)value, length, G_CHAN_SEND)))
+	if (!wait_for_partner())
 		refuse_send_on_closed();
 }
 
-static NOINLINE bool wait_to_receive(struct chan *c, void *value, size_t length)
+static NOINLINE bool wait_to_receive(void)
 {
-	if (likely(wait_in(&c->receivers, c, value, length, G_CHAN_RECEIVE)))
+	if (wait_for_partner())
 		return true;
-	chan_zero(c, this_g()->waiter.value);
+
+	waiter_t *w = &this_g()->waiter;
+
+	w->closed = false;
+	chan_zero(this_g()->awaited, w->value);
 	return false;
 }
 
-static NOINLINE bool receive_from_closed(struct chan *c, void *value, size_t length)
+static NOINLINE bool receive_from_closed(struct chan *c, void *value)
 {
-	bool received = chan_try_recv(c, value, length, true);
+	bool received = chan_recv_leftover(c, value);
 
-	if (!received) {
-		chan_zero(c, value);
-		chan_unlock(c, length);
-	}
 	hart_unmask();
 	return received;
 }
 
-void hartgo_chan_send(struct chan *c, const void *value, size_t length)
+ALWAYS_INLINE void send_to_open(struct chan *c, const void *value, uintptr_t tail)
 {
-	if (unlikely(length == HARTGO_CHAN_LOCKED))
-		length = rare_call(chan_lock_contended, c);
-	if (unlikely(c->closed))
-		return refuse_send_on_closed();
-	if (!chan_try_send(c, value, length))
-		return wait_to_send(c, value, length);
+	if (!chan_try_send(c, value, tail)) {
+		join_and_unlock(c, true, (void *)value, tail);
+		return wait_to_send();
+	}
 	hart_unmask();
 }
 
-bool hartgo_chan_recv(struct chan *c, void *value, size_t length)
+ALWAYS_INLINE bool receive_from_open(struct chan *c, void *value, uintptr_t tail)
 {
-	if (unlikely(length == HARTGO_CHAN_LOCKED))
-		length = rare_call(chan_lock_contended, c);
-	if (unlikely(c->closed))
-		return receive_from_closed(c, value, length);
-	if (!chan_try_recv(c, value, length, false))
-		return wait_to_receive(c, value, length);
+	if (!chan_try_recv(c, value, tail)) {
+		join_and_unlock(c, false, value, tail);
+		return wait_to_receive();
+	}
 	hart_unmask();
 	return true;
+}
+
+/* The compiler makes a copy for unbuffered channels, which knows nothing of buffers. */
+
+void hartgo_chan_send(struct chan *c, const void *value, uintptr_t tail)
+{
+	if (tail == HARTGO_CHAN_UNBUFFERED)
+		return send_to_open(c, value, HARTGO_CHAN_UNBUFFERED);
+	if (unlikely(tail == HARTGO_CHAN_LOCKED))
+		tail = rare_call(chan_lock_contended, c);
+	if (unlikely(tail == HARTGO_CHAN_CLOSED))
+		return refuse_send_on_closed();
+	send_to_open(c, value, tail);
+}
+
+bool hartgo_chan_recv(struct chan *c, void *value, uintptr_t tail)
+{
+	if (tail == HARTGO_CHAN_UNBUFFERED)
+		return receive_from_open(c, value, HARTGO_CHAN_UNBUFFERED);
+	if (unlikely(tail == HARTGO_CHAN_LOCKED))
+		tail = rare_call(chan_lock_contended, c);
+	if (unlikely(tail == HARTGO_CHAN_CLOSED))
+		return receive_from_closed(c, value);
+	return receive_from_open(c, value, tail);
 }
 
 void hartgo_chan_wait_for_ever(bool sending)
@@ -198,20 +234,20 @@ void chan_close(struct chan *c)
 		panic("null pointer: close of NULL channel");
 	hart_mask();
 
-	size_t length = chan_lock(c);
+	uintptr_t tail = chan_lock(c);
 
-	if (c->closed)
+	if (tail == HARTGO_CHAN_CLOSED)
 		panic("close of closed channel");
-	word_store(&c->closed, true);
-	close_inline_paths(c);
+	c->last_tail = tail;
 	/* Between portions c cannot be freed, because the Gs taken so far are still parked. */
-	while (waitq_take_some(&c->receivers, &waiting) || waitq_take_some(&c->senders, &waiting)) {
-		chan_unlock(c, length);
+	while (waitq_take_some(&c->receivers, &waiting, true) ||
+	       waitq_take_some(&c->senders, &waiting, true)) {
+		chan_unlock(c, HARTGO_CHAN_CLOSED);
 		hart_unmask();
 		hart_mask();
-		length = chan_lock(c);
+		chan_lock(c);
 	}
-	chan_unlock(c, length);
+	chan_unlock(c, HARTGO_CHAN_CLOSED);
 	ready_all(waiting);
 	hart_unmask();
 }

@@ -39,11 +39,11 @@ static bool some_timer_starts_g(void)
 	for (int id = 0; id < sched.ps_created; id++) {
 		wheel_t *wheel = &sched.ps[id]->wheel;
 
-		spin_lock(&wheel->lock);
+		spin_lock(&wheel->door.lock);
 
 		size_t found = wheel_count(wheel, will_start_g, 1);
 
-		spin_unlock(&wheel->lock);
+		spin_unlock(&wheel->door.lock);
 		if (found)
 			return true;
 	}

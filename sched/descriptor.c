@@ -63,8 +63,8 @@ static void *create(enum pool_id id, enum need need)
 	g->status = G_DEAD;
 	g->name = NULL;
 	g->waiter.g = g;
-	g->waiter.contested = false;
-	g->timer.wheel = NULL;
+	g->waiter.contested = g->waiter.closed = false;
+	g->timer.home = 0;
 	g->timer.fn = NULL;
 	g->awaited_mutex = NULL;
 	g->is_heir = false;

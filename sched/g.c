@@ -233,7 +233,7 @@ static NOINLINE _Noreturn void end_with_extras(struct g *g)
 	inherit_end_g(g);
 	TRACE(trace_end(g));
 
-	struct g *next = pick(this_m()->p); /* first, as that is the end of its accounting */
+	struct g *next = pick(); /* first, as that is the end of its accounting */
 
 	descriptor_clear_extras(g);
 	word_store(&g->status, G_DEAD);
@@ -257,7 +257,7 @@ static NOINLINE void g_start(void)
 		end_with_extras(this_g());
 	hart_mask();
 
-	struct g *next = pick(this_m()->p);
+	struct g *next = pick();
 
 	end(this_g(), next, false);
 }

@@ -6,16 +6,16 @@ bool gates_exist;
 
 void gate_init(struct chan *gate)
 {
-	*gate = (struct chan){.is_gate = true};
+	chan_init(gate, 0, 0);
+	gate->last_tail = HARTGO_CHAN_UNBUFFERED;
+	gate->is_gate = true;
 	word_store(&gates_exist, true);
 }
 
 void gate_set(struct chan *gate, bool lets_through)
 {
-	size_t length = chan_lock(gate);
-
-	word_store(&gate->closed, lets_through);
+	chan_lock(gate);
 	for (waiter_t *w; lets_through && (w = waitq_take(&gate->receivers));)
 		wake(w->g);
-	chan_unlock(gate, length);
+	chan_unlock(gate, lets_through ? HARTGO_CHAN_CLOSED : HARTGO_CHAN_UNBUFFERED);
 }

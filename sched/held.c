@@ -1,4 +1,5 @@
 #include "sched/held.h"
+#include "sched/chan.h"
 #include "sched/timer.h"
 #include "sched/wheel.h"
 #include "sched/woken.h"
@@ -8,10 +9,13 @@ static void (*visitor)(const void *start, size_t size);
 /* Only the values that have not been received. They may wrap around the buffer's end. */
 static void visit_buffer(struct chan *c)
 {
-	size_t before_end = MIN(c->length, c->slot_mask + 1 - (c->head & c->slot_mask));
+	uintptr_t tail = chan_cursor(c, c->tail);
 
-	visitor(hartgo_chan_slot(c, c->head, c->value_size), before_end * c->value_size);
-	visitor(c->buffer, (c->length - before_end) * c->value_size);
+	if (c->head < tail) {
+		visitor((void *)tail, c->top - tail);
+		tail = c->bottom;
+	}
+	visitor((void *)tail, c->head - tail);
 }
 
 /* The timer's own address counts too: it may lie in the very object that it is for. */
@@ -32,9 +36,9 @@ static void visit_timers(void)
 	for (int id = 0; id < sched.ps_created; id++) {
 		wheel_t *wheel = &sched.ps[id]->wheel;
 
-		spin_lock(&wheel->lock);
+		spin_lock(&wheel->door.lock);
 		wheel_count(wheel, visit_timer, SIZE_MAX);
-		spin_unlock(&wheel->lock);
+		spin_unlock(&wheel->door.lock);
 	}
 	hart_unmask();
 	for (int id = 0; id < hart_count; id++) {

@@ -140,7 +140,7 @@ bool m_accept_offer(struct m *m)
 		return false;
 	word_store(&m->offered, NULL);
 	word_store_release(&m->p, p);
-	m->wheel = &p->wheel;
+	m->hart.wheel = &p->wheel;
 	m->ready_queue = &p->runq;
 	TRACE(trace_event(TRACE_P_ACQUIRE, WHY_NONE, 0));
 	return true;

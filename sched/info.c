@@ -173,11 +173,11 @@ struct p_info read_p(struct p *p, const struct running_gs *running)
 	enum p_status status = word_load(&p->status);
 	struct m *m = status == P_RUNNING ? word_load(&p->m) : NULL;
 
-	spin_lock(&p->wheel.lock);
+	spin_lock(&p->wheel.door.lock);
 
 	size_t timers = wheel_count(&p->wheel, every_timer, SIZE_MAX);
 
-	spin_unlock(&p->wheel.lock);
+	spin_unlock(&p->wheel.door.lock);
 	return (struct p_info){
 		.id = p->id,
 		.state = state_of(status, m, running),

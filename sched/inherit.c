@@ -53,8 +53,10 @@ static void lend_rank(const struct g *donor)
 static void reorder_waiter(struct mutex *m, waiter_t *w)
 {
 	spin_lock(&m->lock);
-	if (waitq_remove(&m->waiters, w))
+	if (waitq_contains(&m->waiters, w)) {
+		waitq_remove(&m->waiters, w);
 		waitq_insert_by_rank(&m->waiters, w, false);
+	}
 	spin_unlock(&m->lock);
 }
 

@@ -25,7 +25,7 @@ struct sched sched = {.idle_ps = LIST_EMPTY(sched.idle_ps),
 static struct g *find_runnable(struct m *m)
 {
 	struct p *p = m->p;
-	struct g *g = pick(p);
+	struct g *g = pick();
 
 	for (int64_t nap = FIRST_NAP; !g && start_spinning(p);) {
 		if (!steal_work(m)) {
@@ -35,7 +35,7 @@ static struct g *find_runnable(struct m *m)
 			hart_sleep();
 			nap *= 4;
 		}
-		g = pick(p);
+		g = pick();
 	}
 	if (g && p->spinning)
 		stop_spinning(p);
@@ -111,6 +111,7 @@ void m_run(void)
 void m_init(struct m *m)
 {
 	m->current = &m->g0;
+	m->path = THOROUGH_PATH;
 	list_init(&m->channels.list);
 	m->running_rank = NO_RANK;
 	m->slice_check = m->trace_due = FOREVER;

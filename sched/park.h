@@ -79,7 +79,7 @@ ALWAYS_INLINE void set_waiting(enum g_status reason)
 /* Runs other Gs until this one has been readied and picked. */
 ALWAYS_INLINE void park(void)
 {
-	switch_to(pick(this_m()->p));
+	switch_to(pick());
 }
 
 HIDDEN void ready_slowly(struct g *g);

@@ -28,18 +28,24 @@ ALWAYS_INLINE struct g *pick_locally(struct p *p)
 	return g;
 }
 
+/* On the quick path, this M's P. From its queue, as an atomic instruction takes no offset. */
+ALWAYS_INLINE struct p *quick_p(void)
+{
+	return container_of(this_m()->ready_queue, struct p, runq);
+}
+
 /*
  * Most picks need only the local queue. All that could come before it hides behind the one test of
  * m->path, which every interrupt resets. NULL if it takes more.
  */
-ALWAYS_INLINE struct g *pick_quickly(struct p *p)
+ALWAYS_INLINE struct g *pick_quickly(void)
 {
 	if (unlikely(this_m()->path < QUICK_PATH))
 		return NULL;
-	return pick_locally(p);
+	return pick_locally(quick_p());
 }
 
-ALWAYS_INLINE struct g *pick(struct p *p)
+ALWAYS_INLINE struct g *pick(void)
 {
-	return pick_quickly(p) ?: pick_thoroughly(p);
+	return pick_quickly() ?: pick_thoroughly(this_m()->p);
 }

@@ -85,5 +85,5 @@ ALWAYS_INLINE void runq_push_next(struct runq *q, struct g *g)
 
 ALWAYS_INLINE struct g *runq_take_next(struct runq *q)
 {
-	return word_load(&q->runnext) ? word_swap_acquire(&q->runnext, NULL) : NULL;
+	return word_take(&q->runnext);
 }

@@ -12,129 +12,141 @@
 /* What g->winner holds when the G has ended its own wait. */
 #define WITHDRAWN ((waiter_t *)2)
 
-ALWAYS_INLINE waitq_t *own_queue(const struct select_case *sc)
+typedef const struct select_case case_t;
+
+struct case_waiter {
+	waiter_t waiter;
+	struct chan *chan; /* NULL if it is in no queue */
+	waitq_t *queue;
+	case_t *sc;
+};
+
+ALWAYS_INLINE waitq_t *partners(struct chan *c, bool sends)
 {
-	return sc->sends ? &sc->chan->senders : &sc->chan->receivers;
+	return sends ? &c->receivers : &c->senders;
 }
 
-ALWAYS_INLINE waitq_t *partner_queue(const struct select_case *sc)
+/* A closed channel needs none either, and nor, it seems, does one that another G has locked. */
+ALWAYS_INLINE bool needs_no_partner(const struct chan *c, bool sends, uintptr_t tail)
 {
-	return sc->sends ? &sc->chan->receivers : &sc->chan->senders;
+	return tail != HARTGO_CHAN_UNBUFFERED &&
+	       (sends ? tail <= HARTGO_CHAN_LOCKED || !chan_is_full(c, tail)
+		      : !chan_is_empty(c, tail));
 }
 
-ALWAYS_INLINE bool needs_no_partner(const struct select_case *sc, size_t length)
+/* Without the lock, so it is only a hint. */
+ALWAYS_INLINE bool looks_ready(struct chan *c, bool sends)
 {
-	return length != (sc->sends ? sc->chan->capacity : 0) || word_load(&sc->chan->closed);
+	return word_load(&partners(c, sends)->first) ||
+	       needs_no_partner(c, sends, word_load(&c->tail));
 }
 
-/* Without the lock, so it is only a hint. A locked channel looks ready. */
-ALWAYS_INLINE bool looks_ready(const struct select_case *sc)
+/* `end` if no case from sc on looks ready. */
+ALWAYS_INLINE case_t *find_ready(case_t *sc, case_t *end)
 {
-	return sc->chan && (word_load(&partner_queue(sc)->first) ||
-			    needs_no_partner(sc, word_load(&sc->chan->length)));
-}
-
-/* The channel is locked. A select cannot be its own partner. */
-ALWAYS_INLINE bool is_ready(const struct select_case *sc, size_t length)
-{
-	for (waiter_t *w = partner_queue(sc)->first; w; w = w->next)
-		if (w->g != this_g())
-			return true;
-	return needs_no_partner(sc, length);
+	for (; sc != end; sc++)
+		if (likely(sc->chan) && unlikely(sc->sends ? looks_ready(sc->chan, true)
+							   : looks_ready(sc->chan, false)))
+			break;
+	return sc;
 }
 
 /* The value has been moved, unless the channel is closed. */
-ALWAYS_INLINE void finish_case(const struct select_case *sc, bool ok)
+ALWAYS_INLINE void finish_case(case_t *sc, bool ok)
 {
-	if (unlikely(!ok)) {
-		if (sc->sends)
-			refuse_send_on_closed();
-		chan_zero(sc->chan, sc->value);
-	}
+	if (unlikely(!ok && sc->sends))
+		refuse_send_on_closed();
 	if (sc->ok)
 		*sc->ok = ok;
 }
 
-static NOINLINE bool try_case(const struct select_case *sc)
+static NOINLINE void finish_on_closed(case_t *sc)
+{
+	finish_case(sc, !sc->sends && chan_recv_leftover(sc->chan, sc->value));
+}
+
+ALWAYS_INLINE bool try_case(case_t *sc)
 {
 	struct chan *c = sc->chan;
-	size_t length = chan_lock(c);
+	uintptr_t tail = chan_lock(c);
 
-	if (sc->sends ? !c->closed && chan_try_send(c, sc->value, length)
-		      : chan_try_recv(c, sc->value, length, c->closed)) {
+	if (unlikely(tail == HARTGO_CHAN_CLOSED)) {
+		rare_call(finish_on_closed, sc);
+	} else if (sc->sends ? chan_try_send(c, sc->value, tail)
+			     : chan_try_recv(c, sc->value, tail)) {
 		finish_case(sc, true);
-		return true;
+	} else {
+		chan_unlock(c, tail);
+		return false;
 	}
-
-	bool closed = c->closed;
-
-	chan_unlock(c, length);
-	if (closed)
-		finish_case(sc, false);
-	return closed;
+	return true;
 }
 
-/* One of the cases that look ready, each as likely as the others. */
-ALWAYS_INLINE int choose_ready_case(const struct select_case *cases, int count)
+/* c is locked. A select cannot be its own partner. False, and w is not queued, if it is ready. */
+ALWAYS_INLINE bool join_queue(struct chan *c, bool sends, uintptr_t tail, struct case_waiter *w)
 {
-	int chosen = NONE;
-	uint32_t ready_count = 0;
-
-	for (int i = 0; i < count; i++)
-		if (looks_ready(&cases[i]) &&
-		    (++ready_count == 1 || m_random(this_m(), ready_count) == 0))
-			chosen = i;
-	return chosen;
+	for (waiter_t *partner = partners(c, sends)->first; unlikely(partner);
+	     partner = partner->next)
+		if (partner->g != this_g())
+			return false;
+	if (unlikely(needs_no_partner(c, sends, tail)))
+		return false;
+	w->queue = partners(c, !sends);
+	chan_shut_out_partner(c, sends, tail);
+	waitq_append(w->queue, &w->waiter);
+	return true;
 }
 
-/* Returns how many cases it got through before it met one that is ready. */
-ALWAYS_INLINE int join_queues(const struct select_case *cases, waiter_t *waiters, int count)
+/* Moves *w past the waiters that it has queued. False if it met a case that is ready. */
+ALWAYS_INLINE bool join_queues(case_t *sc, case_t *end, struct case_waiter **next)
 {
-	for (int i = 0; i < count; i++) {
-		const struct select_case *sc = &cases[i];
+	for (; sc != end; sc++) {
+		struct case_waiter *w = *next;
+		struct chan *c = sc->chan;
 
-		if (!sc->chan)
+		if (unlikely(!c))
 			continue;
+		w->chan = c;
+		w->sc = sc;
+		w->waiter.g = this_g();
+		w->waiter.value = sc->value;
+		w->waiter.contested = true;
+		w->waiter.closed = false;
 
-		size_t length = chan_lock(sc->chan);
+		uintptr_t tail = chan_lock(c);
+		bool joined =
+			sc->sends ? join_queue(c, true, tail, w) : join_queue(c, false, tail, w);
 
-		if (unlikely(is_ready(sc, length))) {
-			chan_unlock(sc->chan, length);
-			return i;
-		}
-		waiters[i].g = this_g();
-		waiters[i].value = sc->value;
-		waiters[i].contested = waiters[i].ok = true;
-		waitq_append(own_queue(sc), &waiters[i]);
-		chan_unlock(sc->chan, length);
+		chan_unlock(c, tail);
+		if (unlikely(!joined))
+			return false;
+		++*next;
 	}
-	return count;
+	return true;
 }
 
-ALWAYS_INLINE void leave_queues(const struct select_case *cases, waiter_t *waiters, int count,
+ALWAYS_INLINE void leave_queues(struct case_waiter *w, struct case_waiter *end,
 				const waiter_t *winner)
 {
-	for (int i = 0; i < count; i++) {
-		const struct select_case *sc = &cases[i];
-
-		if (!sc->chan || &waiters[i] == winner)
+	for (; w != end; w++) {
+		if (&w->waiter == winner)
 			continue;
 
-		size_t length = chan_lock(sc->chan);
+		struct chan *c = w->chan;
+		uintptr_t tail = chan_lock(c);
 
-		waitq_remove(own_queue(sc), &waiters[i]);
-		chan_unlock(sc->chan, length);
+		waitq_remove(w->queue, &w->waiter);
+		chan_unlock(c, tail);
 	}
 }
 
 /* A device can end a wait at a gate, so that wait is no part of a deadlock. */
-static NOINLINE waiter_t *park_among_gates(const struct select_case *cases, int count,
-					   int64_t deadline)
+static NOINLINE waiter_t *park_among_gates(case_t *sc, case_t *end, int64_t deadline)
 {
 	bool at_gate = false;
 
-	for (int i = 0; i < count; i++)
-		at_gate |= cases[i].chan && cases[i].chan->is_gate;
+	for (; sc != end; sc++)
+		at_gate |= sc->chan && sc->chan->is_gate;
 	count_outside_wait(at_gate);
 
 	waiter_t *winner = park_until(deadline);
@@ -147,48 +159,66 @@ static NOINLINE waiter_t *park_among_gates(const struct select_case *cases, int 
  * A select past its deadline joins the queues too. Only then has it seen all its cases unready at
  * one moment, and not merely each at a different one.
  */
-static NOINLINE int wait_for_case(const struct select_case *cases, int count, int64_t deadline)
+static NOINLINE int wait_for_case(case_t *cases, size_t count, int64_t deadline)
 {
-	struct g *g = this_g();
-	waiter_t waiters[count + 1], *winner = WITHDRAWN;
+	struct case_waiter waiters[count + 1], *end = waiters;
+	waiter_t *winner = WITHDRAWN;
 
-	word_store(&g->winner, NULL);
-	word_store(&g->awaited, cases);
-	g->waiter.case_count = count;
+	word_store(&this_g()->winner, NULL);
+	word_store(&this_g()->awaited, cases);
+	this_g()->waiter.case_count = (int)count;
 	set_waiting(G_SELECT);
 
-	int joined = join_queues(cases, waiters, count);
+	bool joined_all = join_queues(cases, cases + count, &end);
 
-	if (joined == count && (deadline == FOREVER || deadline > clock_now()))
+	if (likely(joined_all && !deadline_has_passed(deadline)))
 		winner = unlikely(word_load(&gates_exist))
-				 ? park_among_gates(cases, count, deadline)
+				 ? park_among_gates(cases, cases + count, deadline)
 				 : park_until(deadline);
-	else if (word_cas(&g->winner, NULL, WITHDRAWN))
-		word_store(&g->status, G_ACTIVE);
+	else if (word_cas(&this_g()->winner, NULL, WITHDRAWN))
+		word_store(&this_g()->status, G_ACTIVE);
 	else /* too late: a partner has won, and is about to ready this G */
 		winner = park_until(FOREVER);
-	leave_queues(cases, waiters, joined, winner);
-
+	leave_queues(waiters, end, winner);
+	hart_unmask();
 	if (winner == WITHDRAWN || winner == TIMED_OUT)
-		return joined < count ? START_OVER : NONE;
-	finish_case(&cases[winner - waiters], winner->ok);
-	return (int)(winner - waiters);
+		return joined_all ? NONE : START_OVER;
+
+	case_t *sc = container_of(winner, struct case_waiter, waiter)->sc;
+
+	if (unlikely(winner->closed && !sc->sends))
+		chan_zero(sc->chan, sc->value);
+	finish_case(sc, !winner->closed);
+	return (int)(sc - cases);
 }
 
 int chan_select(struct select_case *cases, size_t count, int64_t deadline)
 {
-	int index;
-
 	if (unlikely(count > MAX_CASES))
 		panic("select with %zu cases: the limit is %d", count, MAX_CASES);
-	do {
+	for (case_t *end = cases + count;;) {
 		hart_mask();
-		index = choose_ready_case(cases, (int)count);
-		if (index == NONE)
-			index = wait_for_case(cases, (int)count, deadline);
-		else if (unlikely(!try_case(&cases[index])))
-			index = START_OVER;
+
+		case_t *chosen = find_ready(cases, end);
+
+		if (chosen == end) {
+			int index = wait_for_case(cases, count, deadline);
+
+			if (likely(index != START_OVER))
+				return index;
+			continue;
+		}
+		/* The nth that is ready takes over one time in n, so each is as likely. */
+		uint32_t n = 1;
+
+		for (case_t *sc = chosen; (sc = find_ready(sc + 1, end)) != end;)
+			if (m_random(this_m(), ++n) == 0)
+				chosen = sc;
+
+		bool done = try_case(chosen);
+
 		hart_unmask();
-	} while (unlikely(index == START_OVER));
-	return index;
+		if (likely(done))
+			return (int)(chosen - cases);
+	}
 }

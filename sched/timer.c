@@ -1,3 +1,7 @@
+/*
+ * A timer always has a home: the wheel whose lock guards it. It moves to the wheel of the P that
+ * starts it, under the locks of both. So there is no moment at which a stop could miss it.
+ */
 #include "sched/timer.h"
 #include "sched/wheel.h"
 #include "sched/woken.h"
@@ -18,7 +22,7 @@ ALWAYS_INLINE void file_and_unlock(wheel_t *wheel, struct timer *t)
 
 	int64_t visit = wheel->next_visit;
 
-	spin_unlock(&wheel->lock);
+	spin_unlock(&wheel->door.lock);
 	if (visit == planned)
 		return;
 	if (likely(p == this_m()->p)) {
@@ -29,103 +33,105 @@ ALWAYS_INLINE void file_and_unlock(wheel_t *wheel, struct timer *t)
 	}
 }
 
-/* Returns t's wheel, locked, with t taken out of its lists; NULL if t is not pending. */
-ALWAYS_INLINE wheel_t *unlink_pending(struct timer *t)
+ALWAYS_INLINE wheel_t *home_of(const struct timer *t)
 {
-	for (wheel_t *wheel; (wheel = word_load_acquire(&t->wheel));) {
-		spin_lock(&wheel->lock);
-		if (likely(word_load(&t->wheel) == wheel)) {
-			list_remove(&t->link);
-			return wheel;
-		}
-		spin_unlock(&wheel->lock);
-	}
-	return NULL;
+	return (wheel_t *)(word_load(&t->home) & ~(uintptr_t)HARTGO_TIMER_PENDING);
 }
 
-ALWAYS_INLINE bool cancel(struct timer *t)
+ALWAYS_INLINE wheel_t *lock_home(const struct timer *t)
 {
-	wheel_t *wheel = unlink_pending(t);
+	for (;;) {
+		wheel_t *wheel = home_of(t);
 
-	if (!wheel)
+		spin_lock(&wheel->door.lock);
+		if (likely(home_of(t) == wheel))
+			return wheel;
+		spin_unlock(&wheel->door.lock);
+	}
+}
+
+/* The lock of t's home is held for these two. */
+
+ALWAYS_INLINE bool take_out(struct timer *t, wheel_t *home)
+{
+	if (t->home == (uintptr_t)home)
 		return false;
-	word_store_release(&t->wheel, NULL);
-	spin_unlock(&wheel->lock);
+	list_remove(&t->link);
+	word_store(&t->home, (uintptr_t)home);
 	return true;
+}
+
+ALWAYS_INLINE void put_in_and_unlock(struct timer *t, wheel_t *home, int64_t deadline)
+{
+	word_store(&t->home, (uintptr_t)home + HARTGO_TIMER_PENDING);
+	word_store(&t->deadline, deadline);
+	if (wheel_try_file_later(home, t, deadline))
+		spin_unlock(&home->door.lock);
+	else
+		file_and_unlock(home, t);
 }
 
 bool timer_cancel(struct timer *t)
 {
-	return cancel(t);
+	wheel_t *home = lock_home(t);
+	bool was_pending = take_out(t, home);
+
+	spin_unlock(&home->door.lock);
+	return was_pending;
 }
 
 void timer_wake_at(struct g *g, int64_t deadline)
 {
-	wheel_t *wheel = this_m()->wheel;
+	wheel_t *wheel = this_hart()->wheel;
 
-	spin_lock(&wheel->lock);
-	word_store(&g->timer.wheel, wheel);
-	word_store(&g->timer.deadline, deadline);
-	if (wheel_try_file_later(wheel, &g->timer, deadline))
-		spin_unlock(&wheel->lock);
-	else
-		file_and_unlock(wheel, &g->timer);
+	spin_lock(&wheel->door.lock);
+	put_in_and_unlock(&g->timer, wheel, deadline);
 }
 
 void timer_init(struct timer *t, void (*fn)(void *), void *arg)
 {
-	*t = (struct timer){.fn = fn, .arg = arg};
-}
-
-static NOINLINE void start_soon(struct timer *t, wheel_t *wheel)
-{
-	file_and_unlock(wheel, t);
+	hart_mask();
+	*t = (struct timer){.home = fn ? (uintptr_t)this_hart()->wheel : 0, .fn = fn, .arg = arg};
 	hart_unmask();
 }
 
-ALWAYS_INLINE void finish_start(struct timer *t, int64_t deadline, wheel_t *wheel)
+/* Ends the inline part's try for the lock. NULL, with no lock held, if t was never set up. */
+ALWAYS_INLINE wheel_t *lock_home_instead(const struct timer *t, uintptr_t was_locked)
 {
-	t->deadline = deadline;
-	if (!wheel_try_file_later(wheel, t, deadline))
-		return start_soon(t, wheel);
-	spin_unlock(&wheel->lock);
-	hart_unmask();
+	wheel_t *here = this_hart()->wheel;
+
+	if (!was_locked) {
+		if (likely(home_of(t) == here))
+			return here;
+		spin_unlock(&here->door.lock);
+	}
+	return home_of(t) ? lock_home(t) : NULL;
 }
 
-/* A pending timer stays on its wheel, so there is no moment at which a stop could miss it. */
-static NOINLINE void move(struct timer *t, int64_t deadline, wheel_t *locked)
+void hartgo_timer_start(struct timer *t, int64_t deadline, uintptr_t was_locked)
 {
-	if (!t->fn)
+	wheel_t *here = this_hart()->wheel, *home = lock_home_instead(t, was_locked);
+
+	if (unlikely(!home))
 		panic("timer_start of a timer without a function: call timer_init first");
-	spin_unlock(&locked->lock);
-
-	wheel_t *wheel = unlink_pending(t);
-
-	if (wheel)
-		return finish_start(t, deadline, wheel);
+	take_out(t, home);
+	/* Only a try, since another M may hold the two locks the other way round. */
+	if (home != here && spin_try_lock(&here->door.lock)) {
+		word_store(&t->home, (uintptr_t)here);
+		spin_unlock(&home->door.lock);
+		home = here;
+	}
+	put_in_and_unlock(t, home, deadline);
 	hart_unmask();
-	timer_start(t, deadline);
 }
 
-void timer_start(struct timer *t, int64_t deadline)
+bool hartgo_timer_stop(struct timer *t, uintptr_t was_locked)
 {
-	hart_mask();
+	wheel_t *home = lock_home_instead(t, was_locked);
+	bool was_pending = home && take_out(t, home);
 
-	wheel_t *wheel = this_m()->wheel;
-
-	spin_lock(&wheel->lock);
-	/* By compare-and-swap, as a G on another P may be starting t too. */
-	if (unlikely(!t->fn) || !word_cas_acquire(&t->wheel, NULL, wheel))
-		return move(t, deadline, wheel);
-	finish_start(t, deadline, wheel);
-}
-
-bool timer_stop(struct timer *t)
-{
-	hart_mask();
-
-	bool was_pending = cancel(t);
-
+	if (home)
+		spin_unlock(&home->door.lock);
 	hart_unmask();
 	return was_pending;
 }
@@ -146,8 +152,7 @@ ALWAYS_INLINE struct g *fire(wheel_t *wheel, struct timer *t, int64_t now)
 		wheel_file(wheel, t);
 		return NULL;
 	}
-	/* The last touch: whoever sees this may free t, or begin another wait. */
-	word_store_release(&t->wheel, NULL);
+	word_store(&t->home, (uintptr_t)wheel);
 	return g;
 }
 
@@ -156,7 +161,7 @@ void timers_fire(struct p *p, int64_t now)
 	wheel_t *wheel = &p->wheel;
 	size_t woken = 0;
 
-	spin_lock(&wheel->lock);
+	spin_lock(&wheel->door.lock);
 	wheel_advance(wheel, now);
 
 	link_t *next = wheel->expired.next;
@@ -177,6 +182,6 @@ void timers_fire(struct p *p, int64_t now)
 	wheel_plan_visit(wheel);
 	if (woken > 1)
 		wheel_put_off_visit(wheel, now + FIRING_INTERVAL);
-	spin_unlock(&wheel->lock);
+	spin_unlock(&wheel->door.lock);
 	count_up(&this_m()->stats.timer_wakes, woken);
 }

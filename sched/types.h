@@ -64,7 +64,8 @@ struct hartgo_waiter {
 		int case_count; /* a select, which queues other waiters in place of the G's own */
 	};
 	bool contested; /* something else may end the wait first */
-	bool ok;	/* from the waker: a value was passed, or the mutex handed over */
+	bool closed;	/* from the waker: no value was passed. The G clears it again */
+	bool ok;	/* from the waker: the mutex is handed over, or the condition signalled */
 };
 
 typedef struct hartgo_waiter waiter_t;
@@ -120,9 +121,9 @@ struct g_queue {
 
 /* A P's local queue. See sched/runq.h. */
 struct runq {
+	struct g *runnext; /* runs before the ring, in what is left of the current slice */
 	uint64_t head;	   /* the owner and thieves move it */
 	uint64_t tail;	   /* only the owner moves it */
-	struct g *runnext; /* runs before the ring, in what is left of the current slice */
 	bool runnext_seen; /* by a thief, since it was put there */
 	struct g *ring[RUNQ_SIZE];
 };
@@ -132,12 +133,11 @@ struct runq {
 
 /* A P's timers. See sched/wheel.c. */
 struct hartgo_wheel {
-	spinlock_t lock;
+	struct hartgo_wheel_door door;
 	int64_t next_visit;
-	int64_t file_before; /* later deadlines can wait for that visit, in `unsorted` */
 	int64_t tick;	     /* of the last visit */
 	int64_t cascade_due; /* the earliest `due` above level 0 */
-	link_t unsorted, expired;
+	link_t expired;
 	struct wheel_level {
 		uint64_t occupied; /* a bit a slot. Stopping a timer leaves it set */
 		int64_t due;	   /* the tick at which the first occupied slot is emptied */
@@ -196,8 +196,8 @@ struct p {
 
 /* What the next pick has to look at: the woken Gs, everything, or the local queue. */
 enum pick_path {
-	TIMED_PATH = -2, /* QUICK_PATH for timed Gs, so that timing them changes no decision */
-	WOKEN_PATH = -1,
+	TIMED_PATH = -3, /* QUICK_PATH for timed Gs, so that timing them changes no decision */
+	WOKEN_PATH,
 	THOROUGH_PATH,
 	QUICK_PATH
 };
@@ -208,12 +208,18 @@ struct hartgo_chan_list {
 	link_t list;
 };
 
+/* See sched/chan.h. */
+struct chan_copy {
+	void *to;
+	const void *from;
+	size_t size;
+};
+
 struct m {
 	struct hart hart;	   /* first: the hart pointer points here */
 	struct p *p CACHE_ALIGNED; /* NULL while idle, and in a long blocking call */
 	int path;		   /* enum pick_path */
 	struct runq *ready_queue;  /* its P's, unless readying a G takes more than that */
-	wheel_t *wheel;		   /* where its Gs start their timers */
 	struct g *current;	   /* g0 while it runs no G */
 	uint64_t last_id;
 	uint64_t gs_started, gs_finished;
@@ -249,6 +255,7 @@ struct m {
 	bool retired_own_stack;
 
 	struct hartgo_chan_list channels;
+	struct chan_copy chan_copy;
 	struct sched_stats stats;
 	struct g g0; /* the context of the loop that looks for work */
 
@@ -376,7 +383,7 @@ static inline bool p_has_g_to_spare(const struct p *p)
 /* For its holder or a thief. */
 static inline struct g *p_take_interrupted(struct p *p)
 {
-	return word_load(&p->interrupted) ? word_swap_acquire(&p->interrupted, NULL) : NULL;
+	return word_load(&p->interrupted) ? word_take(&p->interrupted) : NULL;
 }
 
 /* A number below `bound`. */

@@ -15,7 +15,7 @@ static NOINLINE void release_several(struct waitgroup *w)
 {
 	struct g_list waiting = {0};
 
-	while (waitq_take_some(&w->waiters, &waiting))
+	while (waitq_take_some(&w->waiters, &waiting, false))
 		pause_between_portions(&w->lock);
 	clear_flag_and_unlock(w);
 	ready_all(waiting);
@@ -32,7 +32,7 @@ static NOINLINE void release_waiters(struct waitgroup *w)
 
 	if (!only || only->next)
 		return release_several(w);
-	w->waiters = (waitq_t){0};
+	w->waiters.first = NULL;
 	clear_flag_and_unlock(w);
 	ready(only->g);
 	hart_unmask();

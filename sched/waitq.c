@@ -15,14 +15,14 @@ bool waitq_finish_contested_wait(waitq_t *q, spinlock_t *lock, int64_t deadline)
 	return !timed_out;
 }
 
-bool waitq_take_some(waitq_t *q, struct g_list *gs)
+bool waitq_take_some(waitq_t *q, struct g_list *gs, bool closed)
 {
 	for (int i = 0; i < PORTION; i++) {
 		waiter_t *w = waitq_take(q);
 
 		if (!w)
 			return false;
-		w->ok = false;
+		w->closed = closed;
 		g_list_push(gs, w->g);
 	}
 	return true;

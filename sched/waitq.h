@@ -1,6 +1,9 @@
 /*
  * Queues of parked Gs. Each is guarded by the lock of the object that it is part of.
  *
+ * To keep the common steps short, the first waiter's `prev` is stale, and so is `last` until there
+ * are two.
+ *
  * A wait with a deadline, or on several channels, is contested: it can end in more than one way.
  * The first to set g->winner ends it. The G removes the waiters that lost when it runs again.
  */
@@ -25,48 +28,59 @@ ALWAYS_INLINE bool deadline_has_passed(int64_t deadline)
 	return deadline != FOREVER && deadline <= clock_now();
 }
 
+/* q is not empty. */
+ALWAYS_INLINE waiter_t *waitq_last(const waitq_t *q)
+{
+	return q->first->next ? q->last : q->first;
+}
+
 ALWAYS_INLINE void waitq_append(waitq_t *q, waiter_t *w)
 {
 	w->next = NULL;
-	w->prev = q->last;
-	if (q->last)
-		q->last->next = w;
-	else
+	if (likely(!q->first)) {
 		word_store(&q->first, w);
-	q->last = w;
+	} else {
+		w->prev = waitq_last(q);
+		w->prev->next = w;
+		q->last = w;
+	}
 }
 
 /* Behind its betters, and behind or ahead of its equals. */
 ALWAYS_INLINE void waitq_insert_by_rank(waitq_t *q, waiter_t *w, bool ahead_of_equals)
 {
 	int goes_behind = word_load(&w->g->rank) - ahead_of_equals;
-	waiter_t *prev = q->first && word_load(&q->first->g->rank) <= goes_behind ? q->last : NULL;
+	waiter_t *prev =
+		q->first && word_load(&q->first->g->rank) <= goes_behind ? waitq_last(q) : NULL;
 
-	while (prev && word_load(&prev->g->rank) > goes_behind)
+	while (prev && prev != q->first && word_load(&prev->g->rank) > goes_behind)
 		prev = prev->prev;
+	if (!prev && q->first)
+		q->last = waitq_last(q);
 	w->prev = prev;
 	w->next = prev ? prev->next : q->first;
 	*(w->next ? &w->next->prev : &q->last) = w;
 	word_store(prev ? &prev->next : &q->first, w);
 }
 
-/* False if a waker has taken w off already. */
-ALWAYS_INLINE bool waitq_remove(waitq_t *q, waiter_t *w)
+static inline bool waitq_contains(const waitq_t *q, const waiter_t *w)
 {
-	waiter_t *prev = w->prev, *next = w->next;
+	const waiter_t *other = q->first;
 
-	if (prev)
-		prev->next = next;
-	else if (q->first == w)
-		word_store(&q->first, next);
-	else
-		return false;
-	if (next)
-		next->prev = prev;
-	else
-		q->last = prev;
-	w->prev = NULL;
-	return true;
+	while (other && other != w)
+		other = other->next;
+	return other;
+}
+
+/* w is on q, unless it is contested and a waker has taken it off already. */
+ALWAYS_INLINE void waitq_remove(waitq_t *q, waiter_t *w)
+{
+	if (likely(q->first == w)) {
+		word_store(&q->first, w->next);
+	} else if (w->prev) {
+		w->prev->next = w->next;
+		*(w->next ? &w->next->prev : &q->last) = w->prev;
+	}
 }
 
 /* Ends the wait of the first G that is still waiting. The caller must ready it. */
@@ -74,11 +88,10 @@ ALWAYS_INLINE waiter_t *waitq_take(waitq_t *q)
 {
 	for (waiter_t *w; (w = q->first);) {
 		word_store(&q->first, w->next);
-		if (w->next)
-			w->next->prev = NULL;
-		else
-			q->last = NULL;
-		if (!w->contested || word_cas(&w->g->winner, NULL, w))
+		if (likely(!w->contested))
+			return w;
+		w->prev = NULL;
+		if (word_cas(&w->g->winner, NULL, w))
 			return w;
 	}
 	return NULL;
@@ -151,9 +164,8 @@ ALWAYS_INLINE bool waitq_wait(waitq_t *q, spinlock_t *lock, enum g_status reason
 	return waitq_park(q, lock, reason, deadline);
 }
 
-/* Ends a portion of the waits, without a value, and adds the Gs to `gs`. True if more may be left.
- */
-bool waitq_take_some(waitq_t *q, struct g_list *gs);
+/* Ends a portion of the waits, and adds the Gs to `gs`. True if more may be left. */
+bool waitq_take_some(waitq_t *q, struct g_list *gs, bool closed);
 
 /* Readies Gs in order. It unmasks now and then, as there may be a million. */
 void ready_all(struct g_list gs);

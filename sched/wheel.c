@@ -21,7 +21,7 @@
 static void set_next_visit(wheel_t *wheel, int64_t time)
 {
 	word_store(&wheel->next_visit, time);
-	wheel->file_before = time_after(time, FILING_TIME);
+	wheel->door.file_before = time_after(time, FILING_TIME);
 }
 
 /* A level reaches to the end of the last slot above it that has cascaded. */
@@ -42,7 +42,7 @@ void wheel_init(wheel_t *wheel)
 {
 	set_next_visit(wheel, FOREVER);
 	wheel->cascade_due = NEVER;
-	list_init(&wheel->unsorted);
+	list_init(&wheel->door.unsorted);
 	list_init(&wheel->expired);
 	for (int level = 0; level < WHEEL_LEVELS; level++) {
 		struct wheel_level *l = &wheel->levels[level];
@@ -116,7 +116,7 @@ ALWAYS_INLINE void empty_due_slots(struct wheel_level *l, long shift, int64_t ti
 
 static NOINLINE void cascade(wheel_t *wheel, int64_t tick)
 {
-	link_t *older = wheel->unsorted.next; /* they can wait longer */
+	link_t *older = wheel->door.unsorted.next; /* they can wait longer */
 
 	wheel->cascade_due = NEVER;
 	for (struct wheel_level *l = wheel->levels + 1; l < wheel->levels + WHEEL_LEVELS; l++) {
@@ -127,9 +127,9 @@ static NOINLINE void cascade(wheel_t *wheel, int64_t tick)
 
 static NOINLINE void file_some_unsorted(wheel_t *wheel, int64_t present)
 {
-	link_t *next = wheel->unsorted.next;
+	link_t *next = wheel->door.unsorted.next;
 
-	for (int i = 0; i < WHEEL_VISIT_LIMIT && next != &wheel->unsorted; i++) {
+	for (int i = 0; i < WHEEL_VISIT_LIMIT && next != &wheel->door.unsorted; i++) {
 		struct timer *t = container_of(next, struct timer, link);
 		int64_t tick = firing_tick(t->deadline);
 
@@ -139,7 +139,7 @@ static NOINLINE void file_some_unsorted(wheel_t *wheel, int64_t present)
 		else
 			file(wheel, t, tick);
 	}
-	list_drop_up_to(&wheel->unsorted, next);
+	list_drop_up_to(&wheel->door.unsorted, next);
 }
 
 void wheel_advance(wheel_t *wheel, int64_t now)
@@ -151,7 +151,7 @@ void wheel_advance(wheel_t *wheel, int64_t now)
 	if (wheel->cascade_due <= tick)
 		cascade(wheel, tick);
 	turn_to(wheel, tick);
-	if (!list_is_empty(&wheel->unsorted))
+	if (!list_is_empty(&wheel->door.unsorted))
 		file_some_unsorted(wheel, tick);
 }
 
@@ -160,7 +160,7 @@ void wheel_plan_visit(wheel_t *wheel)
 	int64_t due = MIN(wheel->levels[0].due, wheel->cascade_due);
 	int64_t visit = due == NEVER ? FOREVER : due << TICK_BITS;
 
-	if (!list_is_empty(&wheel->unsorted) || !list_is_empty(&wheel->expired))
+	if (!list_is_empty(&wheel->door.unsorted) || !list_is_empty(&wheel->expired))
 		visit = MIN(visit, clock_now() + BREATHER);
 	set_next_visit(wheel, visit);
 }
@@ -181,7 +181,7 @@ static size_t count_in(link_t *list, bool (*counts)(const struct timer *t), size
 
 size_t wheel_count(wheel_t *wheel, bool (*counts)(const struct timer *t), size_t most)
 {
-	size_t count = count_in(&wheel->unsorted, counts, most);
+	size_t count = count_in(&wheel->door.unsorted, counts, most);
 
 	count += count_in(&wheel->expired, counts, most - count);
 	for (int level = 0; level < WHEEL_LEVELS && count < most; level++)

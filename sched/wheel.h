@@ -22,8 +22,8 @@ size_t wheel_count(wheel_t *wheel, bool (*counts)(const struct timer *t), size_t
 /* Instead of wheel_file(), if the next visit can do that. Most timeouts are stopped before then. */
 ALWAYS_INLINE bool wheel_try_file_later(wheel_t *wheel, struct timer *t, int64_t deadline)
 {
-	if (deadline <= wheel->file_before)
+	if (deadline <= wheel->door.file_before)
 		return false;
-	list_append(&wheel->unsorted, &t->link);
+	list_append(&wheel->door.unsorted, &t->link);
 	return true;
 }

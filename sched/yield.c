@@ -29,7 +29,7 @@ static void yield_timed(struct g *g, struct p *p)
 		p_begin_slice(p);
 		account_switch(p, next);
 	}
-	switch_to(next ?: pick(p));
+	switch_to(next ?: pick());
 }
 
 static NOINLINE void yield_with_traits(struct g *g, struct p *p)
@@ -42,7 +42,7 @@ static NOINLINE void yield_with_traits(struct g *g, struct p *p)
 	struct g *next = is_realtime(g) ? NULL : pick_thoroughly(p);
 
 	place(g, TASK_YIELDED);
-	switch_to(next ?: pick(p));
+	switch_to(next ?: pick());
 }
 
 static NOINLINE void yield_thoroughly(void)
@@ -66,7 +66,7 @@ static NOINLINE void yield_thoroughly(void)
 
 static NOINLINE void switch_slowly(struct g *next)
 {
-	switch_to(next ?: pick(this_m()->p));
+	switch_to(next ?: pick());
 }
 
 __attribute__((visibility("default"))) void hartgo_yield(void)
@@ -74,7 +74,7 @@ __attribute__((visibility("default"))) void hartgo_yield(void)
 	if (unlikely(this_m()->path < QUICK_PATH))
 		return yield_thoroughly();
 
-	struct p *p = this_m()->p;
+	struct p *p = quick_p();
 	struct runq *q = &p->runq;
 	uint64_t head = word_load_before_stores(&q->head), tail = q->tail;
 	bool has_g_and_room = tail - head - 1 < RUNQ_SIZE - 1;

@@ -23,7 +23,7 @@ $(OUT)/objects/lib/%.o $(OUT)/objects/llhttp/%.o: VISIBILITY :=
 $(OUT)/objects/llhttp/%.o: CFLAGS += -I$(OUT)/llhttp/include
 # Under preempt=call, the checks go in the libraries and in the scheduler's calls. The exceptions are
 # the check itself, what runs before there is an M, and yield, which has its own convention.
-CHECKED := lib/% kernel/clock.c $(filter-out sched/preempt.c sched/m.c sched/yield.c,$(filter sched/%,$(OWN_SOURCES)))
+CHECKED := lib/% $(filter-out sched/preempt.c sched/m.c sched/yield.c,$(filter sched/%,$(OWN_SOURCES)))
 $(OUT)/objects/sched/%.o: CFLAGS += -finstrument-functions-exclude-file-list=.h
 $(call objects_of,$(filter-out $(CHECKED),$(OWN_SOURCES))): CFLAGS += -fno-instrument-functions
 $(OUT)/objects/sched/yield.c.o: CFLAGS += $(NO_CALLEE_SAVED_REGISTERS)

@@ -1,59 +1,59 @@
 /*
- * A channel whose buffer is neither empty nor full. No G can be waiting on it, so sending or
- * receiving only moves a value. The rest is sched/chan.c. Part of <hartgo.h>.
+ * A channel, and the sends and receives that only move a value into or out of its buffer. The rest
+ * is sched/chan.c. Part of <hartgo.h>.
  */
 #pragma once
 
-#define HARTGO_CHAN_LOCKED SIZE_MAX
-#define HARTGO_CHAN_INLINE_SIZES 5 /* values of 1, 2, 4, 8 and 16 bytes */
+/* What c->tail can hold besides a cursor, which is above them all. */
+#define HARTGO_CHAN_UNBUFFERED 0
+#define HARTGO_CHAN_CLOSED 1
+#define HARTGO_CHAN_LOCKED 2
 
+#define HARTGO_CHAN_INLINE_SIZE 64 /* larger values are worth a call */
+
+/*
+ * The buffer is a ring with a spare slot. Two cursors move down it: values go in below `tail` and
+ * come out below `head`.
+ *
+ * While a cursor is above its floor, moving it is all there is to do: the slot is ready, the ring
+ * does not wrap there, and no G waits to be woken. sched/chan.h sets the floors.
+ */
 struct chan {
-	/* Values in the buffer. It is also the lock: swap HARTGO_CHAN_LOCKED in, a length back. */
-	size_t length;
-	size_t head;	  /* counts the values taken out of the buffer */
-	size_t slot_mask; /* the buffer has a power of two of slots */
-	/* At [log2(value_size)], capacity - 1 while open. Else 0, which no length passes. */
-	size_t inline_limit[HARTGO_CHAN_INLINE_SIZES];
-	size_t capacity;
+	uintptr_t tail; /* also the lock: swap HARTGO_CHAN_LOCKED in, and what was there back */
+	uintptr_t head, head_floor;
 	size_t value_size;
+	uintptr_t tail_floor;
 	struct hartgo_waitq senders, receivers;
-	bool closed;
+	size_t capacity, slot_size;
+	uintptr_t bottom, top;
+	uintptr_t last_tail;	       /* once it is closed */
+	uintptr_t word_misfit;	       /* address bits that rule out copying a value as one word */
 	bool is_gate;		       /* see sched/gate.h */
 	struct hartgo_chan_list *list; /* NULL unless its buffer can hold a pointer */
 	struct hartgo_link link;
 	_Alignas(16) unsigned char buffer[];
 };
 
-/* Called masked, with what the swap on c->length returned. They unlock and unmask. */
-void hartgo_chan_send(struct chan *c, const void *value, size_t length);
-bool hartgo_chan_recv(struct chan *c, void *value, size_t length);
+/* Called masked, with what the swap on c->tail returned. They unlock and unmask. */
+void hartgo_chan_send(struct chan *c, const void *value, uintptr_t tail);
+bool hartgo_chan_recv(struct chan *c, void *value, uintptr_t tail);
 _Noreturn void hartgo_chan_wait_for_ever(bool sending);
+size_t hartgo_chan_length(struct chan *c);
 
-HARTGO_INLINE void *hartgo_chan_slot(struct chan *c, size_t index, size_t size)
+/* Tells the compiler how the slot is aligned, so that it copies by words. */
+HARTGO_INLINE void *hartgo_chan_slot_below(uintptr_t cursor, size_t size)
 {
-	return c->buffer + (index & c->slot_mask) * size;
+	void *slot = (void *)(cursor - size);
+
+	return size % 8 == 0   ? __builtin_assume_aligned(slot, 8)
+	       : size % 4 == 0 ? __builtin_assume_aligned(slot, 4)
+			       : slot;
 }
 
-/* Tells the compiler that such a slot is aligned, so that it copies by words. */
-HARTGO_INLINE void *hartgo_chan_inline_slot(struct chan *c, size_t index, size_t size)
+/* `size` is the compiler's view of the caller's variable, which c has yet to confirm. */
+HARTGO_INLINE bool hartgo_chan_can_inline(const void *value, size_t size)
 {
-	void *slot = hartgo_chan_slot(c, index, size);
-
-	return size >= 8   ? __builtin_assume_aligned(slot, 8)
-	       : size == 4 ? __builtin_assume_aligned(slot, 4)
-			   : slot;
-}
-
-HARTGO_INLINE bool hartgo_chan_inline_size(size_t size)
-{
-	return size && !(size & (size - 1)) && size < (size_t)1 << HARTGO_CHAN_INLINE_SIZES;
-}
-
-/* `size` is the compiler's view of the caller's variable. The limit checks it against c's. */
-HARTGO_INLINE bool hartgo_chan_is_partly_full(struct chan *c, size_t length, size_t size)
-{
-	return __builtin_constant_p(size) && hartgo_chan_inline_size(size) &&
-	       __builtin_expect(length - 1 < word_load(&c->inline_limit[__builtin_ctzl(size)]), 1);
+	return __builtin_constant_p(size) && size && size <= HARTGO_CHAN_INLINE_SIZE && value;
 }
 
 HARTGO_INLINE void chan_send(struct chan *c, const void *value)
@@ -63,16 +63,15 @@ HARTGO_INLINE void chan_send(struct chan *c, const void *value)
 	if (!c)
 		hartgo_chan_wait_for_ever(true);
 	hart_mask();
-	size_t length = word_swap_acquire(&c->length, HARTGO_CHAN_LOCKED);
+	uintptr_t tail = word_swap_acquire(&c->tail, HARTGO_CHAN_LOCKED);
 
-	if (!value || !hartgo_chan_is_partly_full(c, length, size)) {
-		hartgo_chan_send(c, value, length);
+	if (!hartgo_chan_can_inline(value, size) || tail <= word_load(&c->tail_floor) ||
+	    size != c->value_size) {
+		hartgo_chan_send(c, value, tail);
 		return;
 	}
-	void *slot = hartgo_chan_inline_slot(c, c->head + length, size);
-
-	__builtin_memcpy(slot, value, size);
-	word_store_release(&c->length, length + 1);
+	__builtin_memcpy(hartgo_chan_slot_below(tail, size), value, size);
+	word_store_release(&c->tail, tail - size);
 	hart_unmask();
 }
 
@@ -83,25 +82,24 @@ HARTGO_INLINE bool chan_recv(struct chan *c, void *value)
 	if (!c)
 		hartgo_chan_wait_for_ever(false);
 	hart_mask();
-	size_t length = word_swap_acquire(&c->length, HARTGO_CHAN_LOCKED);
+	uintptr_t tail = word_swap_acquire(&c->tail, HARTGO_CHAN_LOCKED);
 
-	if (!value || !hartgo_chan_is_partly_full(c, length, size))
-		return hartgo_chan_recv(c, value, length);
-	void *slot = hartgo_chan_inline_slot(c, c->head++, size);
+	if (!hartgo_chan_can_inline(value, size) || tail <= HARTGO_CHAN_LOCKED ||
+	    c->head <= c->head_floor || size != c->value_size)
+		return hartgo_chan_recv(c, value, tail);
 
-	__builtin_memcpy(value, slot, size);
-	word_store_release(&c->length, length - 1);
+	uintptr_t head = c->head;
+
+	__builtin_memcpy(value, hartgo_chan_slot_below(head, size), size);
+	word_store(&c->head, head - size);
+	word_store_release(&c->tail, tail);
 	hart_unmask();
 	return true;
 }
 
-size_t hartgo_chan_length(struct chan *c);
-
 HARTGO_INLINE size_t chan_length(struct chan *c)
 {
-	size_t length = c ? word_load(&c->length) : 0;
-
-	return length != HARTGO_CHAN_LOCKED ? length : hartgo_chan_length(c);
+	return c ? hartgo_chan_length(c) : 0;
 }
 
 HARTGO_INLINE size_t chan_capacity(const struct chan *c)

@@ -18,6 +18,26 @@ struct hartgo_link {
 	struct hartgo_link *next, *prev;
 };
 
+/* Puts the chain from `first` to `last` just before `place`. */
+HARTGO_INLINE void hartgo_link_insert(struct hartgo_link *place, struct hartgo_link *first,
+				      struct hartgo_link *last)
+{
+	struct hartgo_link *before = place->prev;
+
+	first->prev = before;
+	last->next = place;
+	before->next = first;
+	place->prev = last;
+}
+
+HARTGO_INLINE void hartgo_link_remove(struct hartgo_link *node)
+{
+	struct hartgo_link *next = node->next, *prev = node->prev;
+
+	prev->next = next;
+	next->prev = prev;
+}
+
 /* Parked Gs, oldest first. */
 struct hartgo_waitq {
 	struct hartgo_waiter *first, *last;
@@ -36,8 +56,8 @@ struct waitgroup {
 };
 
 struct timer {
-	struct hartgo_wheel *wheel; /* where it is pending, or NULL */
 	struct hartgo_link link;
+	uintptr_t home; /* the wheel whose lock guards it, with a flag while it is pending */
 	int64_t deadline;
 	void (*fn)(void *);
 	void *arg;

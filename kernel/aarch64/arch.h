@@ -38,15 +38,6 @@ ALWAYS_INLINE bool hart_is_masked(void)
 	return masked;
 }
 
-ALWAYS_INLINE uint64_t arch_ticks(void)
-{
-	uint64_t ticks;
-
-	/* Without the fence, the counter may be read early and time seem to go back. */
-	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
-	return ticks;
-}
-
 void arch_start_interrupts(void);
 void arch_set_timer(uint64_t tick);
 void arch_send_ipi(struct hart_arch *hart);

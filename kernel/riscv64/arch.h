@@ -44,11 +44,6 @@ ALWAYS_INLINE bool hart_is_masked(void)
 	return masked;
 }
 
-ALWAYS_INLINE uint64_t arch_ticks(void)
-{
-	return csr_read(time);
-}
-
 void arch_start_interrupts(void);
 void arch_set_timer(uint64_t tick);
 void arch_send_ipi(struct hart_arch *hart);

@@ -30,13 +30,23 @@ static void expect_crowd(void)
 	noted = finished = 0;
 }
 
+static int length_of(struct hartgo_waitq *q)
+{
+	int length = 0;
+
+	/* A waiter begins with the link to the next. */
+	for (void **w = (void **)word_load(&q->first); w; w = word_load(w))
+		length++;
+	return length;
+}
+
 /* Returns once the new G has joined q. Only a look at the private queue can tell. */
 static void enqueue(struct hartgo_waitq *q, void (*fn)(void *), char *name)
 {
-	void *last = word_load(&q->last);
+	int before = length_of(q);
 
 	spawn(fn, name);
-	while (word_load(&q->last) == last)
+	while (length_of(q) == before)
 		g_yield();
 }
 

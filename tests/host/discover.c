@@ -69,7 +69,9 @@ void fatal(const char *format, ...)
 	exit(1);
 }
 
-int64_t time_now(void)
+struct hartgo_clock hartgo_clock = {1, BIT(63)};
+
+uint64_t hart_ticks(void)
 {
 	static int64_t now;
 

@@ -21,9 +21,9 @@ static wheel_t wheel;
 static int64_t now;
 static uint64_t started, fired;
 
-uint64_t clock_nanoseconds_per_tick = BIT(CLOCK_SCALE_BITS);
+struct hartgo_clock hartgo_clock = {1, BIT(63)};
 
-uint64_t arch_ticks(void)
+uint64_t hart_ticks(void)
 {
 	return now;
 }
@@ -73,7 +73,7 @@ static bool visit(void)
 		fire(container_of(wheel.expired.next, struct entry, timer.link));
 	wheel_plan_visit(&wheel);
 	check(wheel.next_visit > now);
-	return !list_is_empty(&wheel.expired) || !list_is_empty(&wheel.unsorted);
+	return !list_is_empty(&wheel.expired) || !list_is_empty(&wheel.door.unsorted);
 }
 
 static bool every_timer(const struct timer *t)

@@ -45,6 +45,15 @@ HARTGO_INLINE void hart_unmask(void)
 			 : "memory");
 }
 
+HARTGO_INLINE uint64_t hart_ticks(void)
+{
+	uint64_t ticks;
+
+	/* Without the fence, the counter may be read early and time seem to go back. */
+	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
+	return ticks;
+}
+
 #define HARTGO_VECTOR_REGISTERS                                                                    \
 	"v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "v9", "v10", "v11", "v12", "v13",    \
 		"v14", "v15", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24",       \
@@ -122,6 +131,25 @@ HARTGO_INLINE void hart_unmask(void)
 #define word_add(word, value) HARTGO_UPDATE("add", word, value)
 #define word_and(word, value) HARTGO_UPDATE("and", word, value)
 #define word_or(word, value) HARTGO_UPDATE("orr", word, value)
+
+/* As word_swap_acquire(word, 0). */
+#define word_take(word)                                                                            \
+	__extension__({                                                                            \
+		__label__ is_zero_;                                                                \
+		__typeof__(*(word)) taken_, result_ = 0;                                           \
+		uint32_t lost_;                                                                    \
+		__asm__ volatile goto("1: ldaxr %0, [%2]\n"                                        \
+				      "cbz %0, %l[is_zero_]\n"                                     \
+				      "stxr %w1, xzr, [%2]\n"                                      \
+				      "cbnz %w1, 1b"                                               \
+				      : "=&r"(taken_), "=&r"(lost_)                                \
+				      : "r"(word)                                                  \
+				      : "memory"                                                   \
+				      : is_zero_);                                                 \
+		result_ = taken_ ?: (__builtin_unreachable(), taken_);                             \
+is_zero_:                                                                                          \
+		result_;                                                                           \
+	})
 
 #define HARTGO_CAS(load, store, fence, word, expected, value)                                      \
 	__extension__({                                                                            \

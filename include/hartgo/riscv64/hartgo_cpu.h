@@ -44,6 +44,14 @@ HARTGO_INLINE void hart_unmask(void)
 			 : "memory");
 }
 
+HARTGO_INLINE uint64_t hart_ticks(void)
+{
+	uint64_t ticks;
+
+	__asm__ volatile("rdtime %0" : "=r"(ticks));
+	return ticks;
+}
+
 /* Every register that a call may change, and s1 to s11. */
 #define HARTGO_CLOBBERS_BESIDE_A0_A1                                                               \
 	"ra", "t0", "t1", "t2", "t3", "t4", "t5", "t6", "a2", "a3", "a4", "a5", "a6", "a7", "s1",  \
@@ -92,6 +100,7 @@ HARTGO_INLINE void hart_unmask(void)
 /* These return the old value. */
 #define word_swap(word, value) HARTGO_AMO("amoswap.d.aqrl", word, value)
 #define word_swap_acquire(word, value) HARTGO_AMO("amoswap.d.aq", word, value)
+#define word_take(word) word_swap_acquire(word, 0)
 #define word_add(word, value) HARTGO_AMO("amoadd.d.aqrl", word, value)
 #define word_and(word, value) HARTGO_AMO("amoand.d.aqrl", word, value)
 #define word_or(word, value) HARTGO_AMO("amoor.d.aqrl", word, value)

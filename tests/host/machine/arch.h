@@ -21,7 +21,6 @@ struct hart_arch {
 };
 
 bool hart_is_masked(void);
-uint64_t arch_ticks(void);
 void arch_set_timer(uint64_t tick);
 void arch_send_ipi(struct hart_arch *hart);
 _Noreturn void arch_halt(void);

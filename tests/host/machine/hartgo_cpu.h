@@ -15,6 +15,7 @@ void *host_context(void);
 #define hart_pointer host_hart()
 #define hart_thread_pointer host_context()
 
+uint64_t hart_ticks(void);
 void hart_mask(void);
 void hart_unmask(void); /* the only place where an interrupt reaches a G */
 #define hart_call_saving_nothing(function) function()
@@ -45,6 +46,8 @@ void host_stumble(void);
 #define word_or(word, value) HOST_FENCED(__atomic_fetch_or(word, value, __ATOMIC_SEQ_CST))
 #define word_swap_acquire(word, value)                                                             \
 	(host_stumble(), __atomic_exchange_n(word, value, __ATOMIC_ACQUIRE))
+
+#define word_take(word) word_swap_acquire(word, 0)
 
 #define HOST_CAS(word, expected, value, order, order_on_failure)                                   \
 	({                                                                                         \

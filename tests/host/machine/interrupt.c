@@ -20,7 +20,7 @@ static struct timespec to_timespec(uint64_t nanoseconds)
 	return (struct timespec){.tv_sec = nanoseconds / SECOND, .tv_nsec = nanoseconds % SECOND};
 }
 
-uint64_t arch_ticks(void)
+uint64_t hart_ticks(void)
 {
 	struct timespec now;
 
@@ -52,7 +52,7 @@ void host_raise_device_interrupt(struct hart *hart)
 
 static bool interrupt_is_pending(const struct hart_arch *hart)
 {
-	return word_load(&hart->pending) || arch_ticks() >= hart->timer;
+	return word_load(&hart->pending) || hart_ticks() >= hart->timer;
 }
 
 static void take_interrupt(void)
@@ -66,7 +66,7 @@ static void take_interrupt(void)
 		hart_serve_requests();
 	if (pending & DEVICE_PENDING)
 		interrupt_handlers.device();
-	if (arch_ticks() >= hart->arch.timer)
+	if (hart_ticks() >= hart->arch.timer)
 		interrupt_handlers.alarm();
 	interrupt_handlers.finish();
 }
