@@ -71,7 +71,7 @@ ALWAYS_INLINE void chan_copy(const struct chan *c, void *to, const void *from)
 		   (low_bits | c->value_size) % sizeof(half_word_t) == 0) {
 		for (size_t i = 0, count = c->value_size / sizeof(half_word_t); i < count; i++)
 			((volatile half_word_t *)to)[i] = ((const half_word_t *)from)[i];
-	} else {
+	} else if (c->value_size) {
 		this_m()->chan_copy = (struct chan_copy){to, from, c->value_size};
 		rare_call(chan_copy_bytes, 0);
 	}

@@ -216,7 +216,7 @@ ALWAYS_INLINE _Noreturn void end(struct g *g, struct g *next, bool own_stack)
 
 	uintptr_t sp = leave_stack(&next, stack, own_stack);
 
-	context_jump(&next->context, sp);
+	context_jump(context_of(next), sp);
 }
 
 /* Called unmasked, because a hook may wait. */

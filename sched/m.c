@@ -81,14 +81,14 @@ static void run(struct m *m, struct g *g)
 	uintptr_t sp;
 
 	world_pass_gate(m);
-	for (unsigned rounds = 0; !(sp = context_claim(&g->context)); hart_pause(&rounds)) {
+	for (unsigned rounds = 0; !(sp = context_claim(context_of(g))); hart_pause(&rounds)) {
 		if (!g->stack) {
 			sp = bind_stack(g);
 			break;
 		}
 	}
 	word_store(&m->current, g);
-	context_switch(&g->context, sp);
+	context_switch(context_of(g), sp);
 	world_return_through_gate(m);
 }
 

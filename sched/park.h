@@ -24,7 +24,7 @@ HIDDEN struct stack *stack_for_new_g(void);
 ALWAYS_INLINE uintptr_t start_on(struct g *g, struct stack *stack)
 {
 	g->stack = stack;
-	context_prepare(&g->context, g_entry);
+	context_prepare(context_of(g), g_entry);
 	return (uintptr_t)stack;
 }
 
@@ -41,7 +41,7 @@ ALWAYS_INLINE uintptr_t divert_to_g0(struct g **next)
 	m->successor = *next;
 	*next = &m->g0;
 	word_store(&m->current, &m->g0);
-	return context_claim(&m->g0.context);
+	return context_claim(context_of(&m->g0));
 }
 
 /*
@@ -52,7 +52,7 @@ ALWAYS_INLINE uintptr_t divert_to_g0(struct g **next)
 ALWAYS_INLINE uintptr_t make_current(struct g **next)
 {
 	struct g *g = *next;
-	uintptr_t sp = likely(g) ? context_claim(&g->context) : 0;
+	uintptr_t sp = likely(g) ? context_claim(context_of(g)) : 0;
 
 	if (unlikely(!sp)) {
 		if (!g || g->stack)
@@ -68,7 +68,7 @@ ALWAYS_INLINE void switch_to(struct g *next)
 {
 	uintptr_t sp = make_current(&next);
 
-	context_switch(&next->context, sp);
+	context_switch(context_of(next), sp);
 }
 
 ALWAYS_INLINE void set_waiting(enum g_status reason)

@@ -89,7 +89,7 @@ static NOINLINE void preempt(struct m *m, struct g *g, enum trace_cause reason)
 	if (reason == WHY_WORLD_STOP || world_stopper()) { /* g0 resumes it after the gate */
 		uintptr_t sp = divert_to_g0(&g);
 
-		context_switch(&g->context, sp);
+		context_switch(context_of(g), sp);
 		return;
 	}
 	TRACE(trace_preempt(g, reason));

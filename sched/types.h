@@ -320,6 +320,12 @@ ALWAYS_INLINE struct g *this_g(void)
 	return hart_thread_pointer;
 }
 
+/* A cast, because the compiler would keep &g->context in a register of its own. */
+ALWAYS_INLINE struct context *context_of(struct g *g)
+{
+	return (struct context *)g;
+}
+
 static inline struct m *m_by_id(int id)
 {
 	return (struct m *)harts[id];

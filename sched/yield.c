@@ -92,10 +92,10 @@ __attribute__((visibility("default"))) void hartgo_yield(void)
 	if (!runq_take_at(q, head, &next))
 		return switch_slowly(NULL);
 
-	uintptr_t sp = context_claim(&next->context);
+	uintptr_t sp = context_claim(context_of(next));
 
 	if (unlikely(!sp))
 		return switch_slowly(next);
 	word_store(&this_m()->current, next);
-	context_switch_saving_nothing(&next->context, sp);
+	context_switch_saving_nothing(context_of(next), sp);
 }
