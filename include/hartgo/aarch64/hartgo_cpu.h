@@ -50,7 +50,7 @@ HARTGO_INLINE uint64_t hart_ticks(void)
 	uint64_t ticks;
 
 	/* Without the fence, the counter may be read early and time seem to go back. */
-	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
+	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
 	return ticks;
 }
 

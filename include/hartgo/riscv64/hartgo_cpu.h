@@ -48,7 +48,7 @@ HARTGO_INLINE uint64_t hart_ticks(void)
 {
 	uint64_t ticks;
 
-	__asm__ volatile("rdtime %0" : "=r"(ticks));
+	__asm__ volatile("rdtime %0" : "=r"(ticks) : : "memory");
 	return ticks;
 }
 
