@@ -21,6 +21,10 @@ def test_library(run, cpus):
     check_cases(run, "libc", cpus=cpus, options="slice=200us")
 
 
+def test_copying_and_comparing(run):
+    check_cases(run, "strings")
+
+
 def test_every_iso_function_links(run, tmp_path):
     app, declarations = tmp_path / "app.c", tmp_path / "declarations"
     app.write_text("".join(f"#include <{header}.h>\n" for header in ISO_HEADERS))

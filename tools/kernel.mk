@@ -26,6 +26,8 @@ $(OUT)/objects/llhttp/%.o: CFLAGS += -I$(OUT)/llhttp/include
 CHECKED := lib/% $(filter-out sched/preempt.c sched/m.c sched/yield.c,$(filter sched/%,$(OWN_SOURCES)))
 $(OUT)/objects/sched/%.o: CFLAGS += -finstrument-functions-exclude-file-list=.h
 $(call objects_of,$(filter-out $(CHECKED),$(OWN_SOURCES))): CFLAGS += -fno-instrument-functions
+# The loops of memcpy must not become calls to it. Those of a fixed length are written out.
+$(OUT)/objects/lib/string.c.o: CFLAGS += -fno-tree-loop-distribute-patterns -fpeel-loops --param=max-completely-peel-times=8
 $(OUT)/objects/sched/yield.c.o: CFLAGS += $(NO_CALLEE_SAVED_REGISTERS)
 
 .PHONY: all always
