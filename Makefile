@@ -45,6 +45,7 @@ Variables
   FROM=main TO=exit   make profile counts only between these functions
   JOBS='100 10@10'    for make compare; JOBS='random=5 seed=7' draws a list
   POLICY=mine.c       a policy of your own to compare; ONLY='fifo rr' leaves the others out
+  SHARING=1           make profile shows the cache lines that move between harts
   PART=counted        what make bench measures: counted, width, scaling or wall
   PEER=command        a peer's benchmark, to run beside PART=wall
   LAB=policy          with run, trace or debug: use your file for this lab, in APP or TEST
@@ -59,7 +60,7 @@ endef
 # Values travel in the environment, unexpanded, so quotes and dollar signs arrive as typed.
 VARIABLES := APP APP_CFLAGS ARGS BOARD CPUS MEM ICOUNT PORT NET DISK TIMEOUT NEWLIB_SRC LWIP_SRC
 VARIABLES += UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
-VARIABLES += FUNCTION FROM TO PART PEER LOG
+VARIABLES += FUNCTION FROM TO SHARING PART PEER LOG
 VARIABLES += JOBS POLICY ONLY
 VARIABLES += LAB TEST SUBMISSION CLASS PRIVATE
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))

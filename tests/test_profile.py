@@ -21,9 +21,11 @@ def profile(*options, **variables):
 
 
 def test_counts_are_exact_with_harts_in_parallel():
-    result = profile("--function=hundred_instructions", cpus=2)
+    result = profile("--function=hundred_instructions", "--sharing", cpus=2)
     assert result.returncode == 3 and result.stdout.startswith("finished\n")
     assert re.search(EXACT_ROW, result.stdout)
+    assert "cache lines moved between harts" in result.stdout
+    assert not re.search(r"\d{2}  atomic_and_two_fences  ", result.stdout)  # on its own word
     # On ARM, an atomic that is interrupted is tried again.
     assert re.search(r" 100,000 +100,0\d\d +200,000  atomic_and_two_fences\n", result.stdout)
     assert re.search(r"tests/guest/profiled.c:12: __asm__.*\n( +101,000 +\w+  nop\n){99}",

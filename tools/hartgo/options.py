@@ -43,6 +43,8 @@ def read_command_line(commands: Iterable[str]) -> str:
         parser.add_argument(f"--{name.lower()}", dest=name, help=description)
     parser.add_argument("--yes", dest="YES", action="store_const", const="1",
                         help="flash without asking")
+    parser.add_argument("--sharing", dest="SHARING", action="store_const", const="1",
+                        help="the profile also shows cache lines that move between harts")
     parser.add_argument("--icount", dest="ICOUNT", action="store_const", const="1",
                         help="one instruction takes one nanosecond, and runs repeat exactly")
 

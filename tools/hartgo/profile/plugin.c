@@ -18,14 +18,20 @@
 struct block;
 struct instruction;
 typedef void execution_callback(unsigned hart, void *data);
+typedef void access_callback(unsigned hart, uint32_t access, uint64_t address, void *data);
 
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*fn)(uint64_t, struct block *));
 void qemu_plugin_register_vcpu_insn_exec_cb(struct instruction *, execution_callback *fn, int flags,
 					    void *data);
+void qemu_plugin_register_vcpu_mem_cb(struct instruction *, access_callback *fn, int flags,
+				      int kinds, void *data);
+bool qemu_plugin_mem_is_store(uint32_t access);
 size_t qemu_plugin_tb_n_insns(const struct block *);
 struct instruction *qemu_plugin_tb_get_insn(const struct block *, size_t index);
 uint64_t qemu_plugin_insn_vaddr(const struct instruction *);
 void *qemu_plugin_insn_haddr(const struct instruction *);
+
+#define LOADS_AND_STORES 3
 
 #ifdef BEFORE_QEMU_9
 const int qemu_plugin_version = 1;
@@ -56,15 +62,15 @@ struct stretch {
 	uint32_t via, end; /* slots: one of its second half, and its last */
 };
 
-/* The file's start. Then come, for each slot, its roles, its longest stretch and its counts. */
+/* The file's start. For each slot there follow its roles, transfers, longest stretch and counts. */
 static struct header {
 	uint8_t image_start[32];
 	uint64_t slots;
 	uint64_t tables; /* of counts: one for each hart if they run in parallel, or else one */
-	uint64_t has_spans;
+	uint64_t has_spans, watches_sharing;
 	uint64_t spans, shortest_span, longest_span;
 } * header;
-static uint64_t *roles, *counts;
+static uint64_t *roles, *transfers, *counts;
 static struct stretch *longest_from;
 
 static struct hart {
@@ -142,6 +148,31 @@ static void follow_masking(struct hart *hart, uint32_t slot, uint64_t role)
 		begin_stretch(hart, slot);
 }
 
+/* Sharing, in caches without a limit. A line stays in a cache until another hart writes to it. */
+
+#define LINE_SIZE 64
+#define LINES (1 << 22) /* a line that finds its place taken is new to all harts */
+
+static struct line {
+	uint64_t number;
+	_Atomic uint64_t holders; /* a bit for each hart */
+} * lines;
+
+static void follow_access(unsigned id, uint32_t access, uint64_t address, void *slot)
+{
+	uint64_t number = address / LINE_SIZE, own = UINT64_C(1) << id % 64;
+	struct line *line = &lines[(number ^ number / LINES) % LINES];
+	uint64_t holders = line->number == number ? line->holders : 0;
+	uint64_t new_holders = qemu_plugin_mem_is_store(access) ? own : holders | own;
+
+	if (new_holders == holders)
+		return;
+	line->number = number;
+	line->holders = new_holders;
+	if (holders && program_runs)
+		__atomic_fetch_add(&transfers[(uintptr_t)slot], 1, __ATOMIC_RELAXED);
+}
+
 /* QEMU calls these before an instruction. */
 
 static void count(unsigned id, void *data)
@@ -194,6 +225,9 @@ static void translate(uint64_t id, struct block *block)
 			slot = header->slots - 1;
 		qemu_plugin_register_vcpu_insn_exec_cb(
 			instruction, roles[slot] ? play_role_and_count : count, 0, (void *)slot);
+		if (lines)
+			qemu_plugin_register_vcpu_mem_cb(instruction, follow_access, 0,
+							 LOADS_AND_STORES, (void *)slot);
 	}
 }
 
@@ -210,7 +244,8 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 	}
 	close(file);
 	roles = (uint64_t *)(header + 1);
-	longest_from = (struct stretch *)(roles + header->slots);
+	transfers = roles + header->slots;
+	longest_from = (struct stretch *)(transfers + header->slots);
 	counts = (uint64_t *)(longest_from + header->slots);
 
 	uint64_t *tables = counts;
@@ -221,6 +256,8 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 		if (!tables || !touched)
 			abort();
 	}
+	if (header->watches_sharing && !(lines = calloc(LINES, sizeof(*lines))))
+		abort();
 	for (size_t hart = 0; hart < MAX_HARTS; hart++)
 		harts[hart].counts = tables + hart % header->tables * header->slots;
 	qemu_plugin_register_vcpu_tb_trans_cb(id, translate);

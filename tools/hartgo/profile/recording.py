@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import IntFlag, auto
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from ..host import Failure, cache, digest, execute, locked, scratch_folder
 from ..settings import Settings
@@ -21,7 +21,7 @@ INTERRUPT = "interrupt"  # as the start of a span, it is no function's name
 
 # These are as in plugin.c.
 SLOT_BYTES = 2
-HEADER = struct.Struct("=32s6Q")
+HEADER = struct.Struct("=32s7Q")
 STRETCH = struct.Struct("=QII")
 WORD_BYTES = 8
 
@@ -59,6 +59,7 @@ class Stretch(NamedTuple):
 class Profile:
     code: Code
     counts: Counter[int]  # by address
+    transfers: Counter[int]  # of cache lines between harts, by the address that caused them
     stretches: list[Stretch]  # the longest from each place, longest first
     spans: int
     shortest_span: int
@@ -75,41 +76,47 @@ class Recording:
     """For one run of QEMU."""
 
     def __init__(self, settings: Settings, code: Code, image: Path,
-                 span: Span | None = None) -> None:
+                 span: Span | None = None, sharing: bool = False) -> None:
         if span and settings.cpus > 1:
             raise Failure("FROM and TO follow one hart: add CPUS=1")
         self.code, self.settings = code, settings
         self.file = scratch_folder() / "profile"
         self.slots = code.end // SLOT_BYTES + 1
-        tables = 1 if settings.icount or span else settings.board.qemu_fixed_cpus or settings.cpus
+        harts = settings.board.qemu_fixed_cpus or settings.cpus
+        self.tables = tables = 1 if settings.icount or span else harts
         roles = array("Q", bytes(WORD_BYTES * self.slots))
         for role, addresses in find_roles(code, span).items():
             for address in addresses:
                 roles[address // SLOT_BYTES] |= role
         with self.file.open("wb") as file, image.open("rb") as image_file:
             file.write(HEADER.pack(image_file.read(HEADER.size), self.slots, tables, bool(span),
-                                   0, 0, 0))
+                                   sharing, 0, 0, 0))
             file.write(roles)
-            file.truncate(file.tell() + self.slots * (STRETCH.size + tables * WORD_BYTES))
+            file.truncate(file.tell() + self.slots * (STRETCH.size + (tables + 1) * WORD_BYTES))
 
     def qemu_arguments(self) -> list[str]:
         plugin = build_plugin(self.settings.board.qemu_command[0])
         options = [f"file={plugin}", f"results={self.file}"]
         return ["-plugin", ",".join(option.replace(",", ",,") for option in options)]
 
+    def read_table(self, file: BinaryIO) -> Counter[int]:
+        table = array("Q", file.read(self.slots * WORD_BYTES))
+        used = compress(range(self.slots), table)
+        return Counter({slot * SLOT_BYTES: table[slot] for slot in used})
+
     def read(self) -> Profile:
         counts: Counter[int] = Counter()
         with self.file.open("rb") as file:
             spans = HEADER.unpack(file.read(HEADER.size))[-3:]
-            file.read(self.slots * WORD_BYTES)
+            self.read_table(file)  # the roles
+            transfers = self.read_table(file)
             stretches = [
                 Stretch(length, slot * SLOT_BYTES, via * SLOT_BYTES, end * SLOT_BYTES)
                 for slot, (length, via, end)
                 in enumerate(STRETCH.iter_unpack(file.read(self.slots * STRETCH.size))) if length]
-            while table := array("Q", file.read(self.slots * WORD_BYTES)):
-                for slot in compress(range(self.slots), table):
-                    counts[slot * SLOT_BYTES] += table[slot]
-        return Profile(self.code, counts, sorted(stretches, reverse=True), *spans)
+            for _ in range(self.tables):
+                counts.update(self.read_table(file))
+        return Profile(self.code, counts, transfers, sorted(stretches, reverse=True), *spans)
 
 
 def find_roles(code: Code, span: Span | None) -> dict[Role, list[int]]:

@@ -14,6 +14,7 @@ from .recording import Profile
 
 FUNCTIONS_SHOWN = 30
 STRETCHES_SHOWN = 5
+TRANSFERS_SHOWN = 12
 FUNCTION_COLUMNS = "{:>15} {:>6} {:>13} {:>11} {:>11}  {}"
 
 
@@ -63,6 +64,19 @@ def stretches(profile: Profile) -> Iterator[str]:
         yield f"{length:>15,}  from {start}, through {via}, to {end}"
 
 
+def sharing(profile: Profile) -> Iterator[str]:
+    yield f"{sum(profile.transfers.values()):,} cache lines moved between harts, most of them at:"
+    for address, count in profile.transfers.most_common(TRANSFERS_SHOWN):
+        _, file, line = next(profile.code.with_source(range(address, address + 4)), (0, "", 0))
+        function = profile.code.function_at(address).name
+        yield f"{count:>15,}  {function}  {source_line(file, line) if file else ''}".rstrip()
+
+
+def source_line(file: str, line: int) -> str:
+    shown = os.path.normpath(file).removeprefix(f"{ROOT}/")
+    return f"{shown}:{line}: {linecache.getline(file, line).strip()}".rstrip()
+
+
 def by_instruction(profile: Profile, name: str) -> Iterator[str]:
     """Those that were executed, each under its line of source."""
     yield f"{name}:"
@@ -73,8 +87,7 @@ def by_instruction(profile: Profile, name: str) -> Iterator[str]:
                 continue
             if file and (file, line) != last_place:
                 last_place = file, line
-                shown = os.path.normpath(file).removeprefix(f"{ROOT}/")
-                yield f"{shown}:{line}: {linecache.getline(file, line).strip()}".rstrip()
+                yield source_line(file, line)
             text = re.sub(r"\s+(//|# ).*", "", profile.code.text.get(address, ""))
             yield f"{show(profile, profile.counts[address]):>15}  {address:6x}  {text}"
     if not any(profile.counts[address] for part in profile.code.extents(name) for address in part):
@@ -83,5 +96,6 @@ def by_instruction(profile: Profile, name: str) -> Iterator[str]:
 
 def report(profile: Profile, functions: list[str]) -> str:
     parts = [summary(profile), by_function(profile), stretches(profile),
+             *([sharing(profile)] if profile.transfers else []),
              *(by_instruction(profile, name) for name in functions)]
     return "".join("\n" + "\n".join(part) + "\n" for part in parts)
