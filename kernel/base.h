@@ -12,7 +12,8 @@
 /* On an extern variable: it is in this image, so reach it directly and not through a table. */
 #define HIDDEN __attribute__((visibility("hidden")))
 /* Keeps what different harts write in different cache lines. */
-#define CACHE_ALIGNED __attribute__((aligned(64)))
+#define CACHE_LINE 64
+#define CACHE_ALIGNED __attribute__((aligned(CACHE_LINE)))
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))

@@ -5,7 +5,7 @@
 #include "kernel/base.h"
 
 #define MAX_HARTS 64
-#define MAX_POOLS 33
+#define MAX_POOLS 36
 
 /* A hart's own stock of a pool's items. See kernel/pool.h. */
 struct pool_cache {

@@ -2,9 +2,9 @@
  * Blocks come in size classes, each with a pool in front, as in Go's allocator. A block's address
  * tells where it came from, so it needs no header:
  *
- *	up to half a page   inside a page of RAM   cut from a slab
- *	up to a page        at a page of RAM       that page
- *	larger              above VM_BASE          a range, so it needs no pages in a row
+ *	1, 2 or 4 KiB       at a KiB of RAM        a piece of a page, whose note gives the class
+ *	other small sizes   inside a page of RAM   cut from a slab, whose header does
+ *	above a page        above VM_BASE          a range, so it needs no pages in a row
  *
  * Every page goes back to the page allocator, where stacks can use it too.
  */
@@ -13,7 +13,7 @@
 #include "kernel/panic.h"
 #include "kernel/pool.h"
 #include "kernel/shortage.h"
-#include "kernel/slab.h"
+#include "kernel/split.h"
 #include "kernel/vm.h"
 
 #define BATCH_BYTES (32 << 10)
@@ -22,8 +22,9 @@
 
 /* The odd sizes are the largest of which so many fit in a slab. */
 static const uint32_t class_sizes[] = {
-	16,  32,  48,  64,  80,	 96,   112,  128,  160,	 192,  224,   256,   288,   336,   400,
-	448, 512, 576, 672, 800, 1008, 1344, 2016, 4096, 8192, 12288, 16384, 24576, 32768, 65536,
+	16,   32,   48,	  64,	 80,	96,    112,   128,   160,   192,   224,
+	256,  288,  336,  400,	 448,	512,   576,   672,   800,   1024,  1344,
+	2048, 4096, 8192, 12288, 16384, 20480, 24576, 32768, 40960, 49152, 65536,
 };
 
 #define CLASSES ARRAY_SIZE(class_sizes)
@@ -43,21 +44,36 @@ static void *create_range(size_t size, enum need need)
 	return NULL;
 }
 
+ALWAYS_INLINE bool is_known_by_note(const void *block)
+{
+	return unlikely((uintptr_t)block % SMALLEST_PIECE == 0);
+}
+
 static void *create_block(enum pool_id id, enum need need)
 {
 	size_t size = class_sizes[id - POOL_HEAP];
 
-	if (size < PAGE_SIZE)
-		return slab_alloc(&slab_classes[id - POOL_HEAP], need);
-	return size == PAGE_SIZE ? page_alloc(need) : create_range(size, need);
+	if (size > PAGE_SIZE)
+		return create_range(size, need);
+
+	struct slab_class *class = &slab_classes[id - POOL_HEAP];
+	void *block = size % SMALLEST_PIECE ? slab_alloc(class, need)
+		      : size < PAGE_SIZE    ? split_alloc(class, need)
+					    : page_alloc(need);
+
+	if (is_known_by_note(block) && block) /* as is a slab's block, now and then */
+		page_note(block)->class = id - POOL_HEAP;
+	return block;
 }
 
 static void destroy_block(enum pool_id id, void *block)
 {
 	size_t size = class_sizes[id - POOL_HEAP];
 
-	if (size < PAGE_SIZE)
+	if (size % SMALLEST_PIECE)
 		slab_free(block);
+	else if (size < PAGE_SIZE)
+		split_free(&slab_classes[id - POOL_HEAP], block);
 	else if (size == PAGE_SIZE)
 		page_free(block);
 	else
@@ -168,7 +184,8 @@ void *heap_alloc_aligned(size_t size, size_t alignment, enum need need)
 	return alloc_in_class(class, need);
 }
 
-static _Noreturn void not_a_block(const void *block)
+/* GCC would give the callers a frame if it knew that this does not return. */
+static __attribute__((noipa)) void not_a_block(const void *block)
 {
 	panic("free or realloc of %p, which is freed already or not from malloc", block);
 }
@@ -182,26 +199,35 @@ static struct vm_range range_of(const void *block)
 	return range;
 }
 
-/* For a block below VM_BASE. */
+/* For a block below VM_BASE. CLASSES or more, most often, if it is no block. */
 ALWAYS_INLINE size_t class_of_small(const void *block)
 {
-	if ((uintptr_t)block % PAGE_SIZE == 0)
-		return class_for(PAGE_SIZE);
+	if (!is_known_by_note(block))
+		return slab_of(block)->class - slab_classes;
 
-	size_t class = slab_of(block)->class - slab_classes;
+	const struct page_note *note = page_note(block);
 
-	if (unlikely(class >= CLASSES))
-		not_a_block(block);
-	return class;
+	return note ? note->class : CLASSES;
 }
 
+static NOINLINE void spill_and_free(size_t class, void *block, bool was_masked)
+{
+	pool_spill_and_put(POOL_HEAP + class, block);
+	hart_restore_mask(was_masked);
+}
+
+/* Its calls all come last, so the common case needs no frame. */
 ALWAYS_INLINE void free_in_class(size_t class, void *block)
 {
+	if (unlikely(class >= CLASSES))
+		return not_a_block(block);
+
 	bool was_masked = hart_save_mask();
 
 	if (unlikely(this_hart()->caches[POOL_HEAP + class].items == block))
-		not_a_block(block);
-	pool_put(POOL_HEAP + class, block);
+		return not_a_block(block);
+	if (!pool_try_put(POOL_HEAP + class, block))
+		return spill_and_free(class, block, was_masked);
 	hart_restore_mask(was_masked);
 }
 
@@ -215,22 +241,34 @@ static NOINLINE void free_range(void *block)
 		vm_release((void *)range.start);
 }
 
+static NOINLINE void free_by_note(void *block)
+{
+	free_in_class(class_of_small(block), block);
+}
+
 void heap_free(void *block)
 {
 	if (unlikely((uintptr_t)block >= VM_BASE))
 		free_range(block);
-	else if (block)
+	else if (!is_known_by_note(block))
 		free_in_class(class_of_small(block), block);
+	else if (block)
+		free_by_note(block);
 }
 
 size_t heap_usable_size(const void *block)
 {
-	if ((uintptr_t)block < VM_BASE)
-		return class_sizes[class_of_small(block)];
+	if ((uintptr_t)block >= VM_BASE) {
+		struct vm_range range = range_of(block);
 
-	struct vm_range range = range_of(block);
+		return range.start + range.size - (uintptr_t)block;
+	}
 
-	return range.start + range.size - (uintptr_t)block;
+	size_t class = class_of_small(block);
+
+	if (class >= CLASSES)
+		not_a_block(block);
+	return class_sizes[class];
 }
 
 bool memory_is_readable(const void *address)

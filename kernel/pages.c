@@ -8,6 +8,8 @@
 /* RAM that has never been used. It is not touched before, so boot takes no longer with more. */
 static struct region {
 	uintptr_t next, end;
+	uintptr_t start;
+	struct page_note *notes;
 } regions[MAX_REGIONS];
 static size_t region_count;
 
@@ -34,9 +36,21 @@ void pages_add(uintptr_t start, uintptr_t end)
 {
 	if (region_count == MAX_REGIONS)
 		panic("memory is in more than %d pieces", MAX_REGIONS);
-	regions[region_count++] = (struct region){start, end};
-	pages.free_bytes += (intptr_t)(end - start);
+
+	size_t notes_size = (end - start) / PAGE_SIZE * sizeof(struct page_note);
+	uintptr_t notes = end - round_up(notes_size, PAGE_SIZE);
+
+	regions[region_count++] = (struct region){start, notes, start, (struct page_note *)notes};
+	pages.free_bytes += (intptr_t)(notes - start);
 	pages_add_used(end - start);
+}
+
+struct page_note *page_note(const void *address)
+{
+	for (const struct region *r = regions; r < regions + region_count; r++)
+		if ((uintptr_t)address - r->start < r->end - r->start)
+			return &r->notes[((uintptr_t)address - r->start) / PAGE_SIZE];
+	return NULL;
 }
 
 void pages_add_from_image(void *start, size_t size)

@@ -32,6 +32,12 @@ void pages_promise(intptr_t size);
 size_t pages_promised(void); /* in bytes */
 size_t pages_free(void);     /* in bytes, promised or not */
 
+/* What the heap knows of a page that has no room for a header. It is junk until it is written. */
+struct page_note {
+	uint8_t class, pieces_in_use;
+};
+struct page_note *page_note(const void *address); /* NULL outside the RAM that is handed out */
+
 void *page_take(void); /* any free page, not zeroed; NULL if there is none */
 void *page_alloc(enum need need);
 /* More than one come only from RAM that has never been used. Each is freed on its own. */

@@ -69,14 +69,21 @@ static bool depot_give(struct pool *pool, struct pooled *batch)
 	return fits;
 }
 
+/* Up to three more, to end on a cache line: the next items may go to another hart. */
+static bool wants_spare(const struct pool *pool, const struct pool_cache *cache)
+{
+	long lacking = pool->spares - (pool->batch_size - cache->room);
+
+	return lacking > 0 || (lacking > -3 && (uintptr_t)cache->items % CACHE_LINE);
+}
+
 /* The hart's cache is empty. */
 static void create_spares(struct pool *pool, enum pool_id id)
 {
 	struct pool_cache cache = {.room = pool->batch_size};
 
-	for (struct pooled *item; pool->batch_size - cache.room < pool->spares &&
-				  (item = pool->create(id, NEED_ORDINARY));
-	     cache.room--) {
+	for (struct pooled *item;
+	     wants_spare(pool, &cache) && (item = pool->create(id, NEED_ORDINARY)); cache.room--) {
 		item->next = cache.items;
 		cache.items = item;
 	}

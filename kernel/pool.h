@@ -30,7 +30,7 @@ struct pool {
 	void (*destroy)(enum pool_id id, void *item);
 	long batch_size;
 	long depot_room; /* in batches */
-	long spares;	 /* to create along with one that is asked for; fewer than batch_size */
+	long spares;	 /* to create along with one that is asked for; at most half a batch */
 
 	spinlock_t lock;
 	struct pooled *depot;

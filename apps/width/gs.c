@@ -72,10 +72,12 @@ static void start_deep(long bytes)
 /* Parked Gs, as the scene for other calls */
 
 static struct waitgroup gate, arrived, left;
+static uint64_t last_parked;
 
 static void wait_at_gate(void *unused)
 {
 	(void)unused;
+	last_parked = g_id();
 	waitgroup_done(&arrived);
 	waitgroup_wait(&gate);
 	waitgroup_done(&left);
@@ -136,12 +138,12 @@ static void look_inside(long unused)
 			memory_stats().used);
 }
 
-static void own_stats(long unused)
+static void stats_of_another(long unused)
 {
 	struct g_stats stats;
 
 	(void)unused;
-	result = g_stats(g_id(), &stats);
+	result = g_stats(last_parked, &stats);
 }
 
 /* In a crowd */
@@ -295,6 +297,6 @@ const struct job g_jobs[] = {
 	{"world_stop", MANY_GS, per_call, stop_world, park_gs, CONSTANT},
 	{"world_visit", MANY_GS, per_item, visit, park_gs, CONSTANT},
 	{"statistics", MANY_GS, per_call, look_inside, park_gs, CONSTANT},
-	{"g_stats", MANY_GS, per_call, own_stats, park_gs, CONSTANT},
+	{"g_stats", MANY_GS, per_call, stats_of_another, park_gs, CONSTANT},
 	{0},
 };

@@ -12,7 +12,7 @@
 /* The image, the device tree and the UART may each lie across the border of two tables. */
 #define MIDDLE_TABLES 6
 /* Enough to map RAM that is cut into 30 pieces. What is left over serves as any other page. */
-#define FIRST_PAGES 64
+#define FIRST_PAGES 65
 
 static _Alignas(PAGE_SIZE) uint64_t root[TABLE_ENTRIES],
 	middle_tables[MIDDLE_TABLES][TABLE_ENTRIES];

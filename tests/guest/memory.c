@@ -189,6 +189,22 @@ CASE(blocks_freed_on_other_harts_come_back)
 	CHECK_RANGE(memory_stats().used, 0, before + 64 * KIB);
 }
 
+CASE(halves_and_quarters_of_pages_waste_nothing)
+{
+	static void *blocks[1000];
+
+	for (size_t size = KIB; size <= 4 * KIB; size *= 2) {
+		size_t before = memory_stats().used, all = size * COUNT_OF(blocks);
+
+		for (size_t i = 0; i < COUNT_OF(blocks); i++)
+			CHECK((blocks[i] = malloc(size)) && malloc_usable_size(blocks[i]) == size);
+		CHECK_RANGE(memory_stats().used - before, all - 16 * KIB, all + 16 * KIB);
+		for (size_t i = 0; i < COUNT_OF(blocks); i++)
+			free(blocks[i * 7 % COUNT_OF(blocks)]);
+		CHECK_RANGE(memory_stats().used, 0, before + 16 * KIB);
+	}
+}
+
 CASE(mallinfo_follows_use)
 {
 	size_t before = mallinfo().uordblks;
