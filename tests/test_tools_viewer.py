@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 from browser import settle
 from hartgo.host import ROOT, TOOLS
@@ -198,7 +199,25 @@ def test_a_gap_and_a_cut_are_said(show):
     assert "cut off" in cut and "1,234" in lost
     assert page.texts("#times tbody td:nth-child(5)") == ["≥ 6.000 µs", "5.000 µs", "≥ 5.000 µs"]
     page.press(Keys.END, Keys.LEFT)
-    assert page.texts("#ps .g") == ["G3 right"]
+    assert page.texts("#ps .bare") == ["not known", "G3 right"]
+
+
+def test_a_stop_of_the_world_is_shaded(show):
+    script = small_script()
+    script.add(Kind.WORLD_STOP, 1, 1)
+    script.now = 12000
+    script.add(Kind.WORLD_START, 1, 1)
+    script.now = 15000
+    page = show(script.finish())
+    before, during, after = (pixel(page, x_of(page, time), 170) for time in (9500, 11500, 13500))
+    assert before == after != during
+
+
+def test_the_address_keeps_the_view(show):
+    page = show(small_script().finish(), "event=5&from=1000&to=3000")
+    page.press("gf", Keys.RIGHT)
+    WebDriverWait(page.window, 60, 0.05).until(lambda window: window.current_url.endswith(
+        "#lanes=g&event=6&from=1000&to=3000&follow=1"))
 
 
 def test_a_trace_of_nothing_opens(show):

@@ -51,6 +51,16 @@ function queueLengths() {
   });
 }
 
+// One track, for what crosses all lanes: from each event of a kind to the next event that ends it.
+export function spansFrom(kind, isEnd) {
+  return new Tracks(1, add => eventsOfKind(kind).forEach(start => {
+    let end = start + 1;
+    while (end < trace.lastEvent && !isEnd(end))
+      end++;
+    add(0, timeOf(start), timeOf(end), start);
+  }));
+}
+
 const MAKERS = {
   m() {
     const interrupts = eventsOfKind("INTERRUPT");

@@ -10,8 +10,8 @@ const FONT = "12px system-ui, sans-serif";
 const PADDING = 4;
 const RUN_HEIGHT = 22; // where there is more to a lane than its runs
 
-// A frame has: pen, lanes, gaps, left (the labels' width), width (the rest), height, scroll, from,
-// nsPerPixel and scale, which turns a time into an x. The pen's x is 0 where the labels end.
+// A frame has: pen, lanes, gaps, halts, left (the labels' width), width (the rest), height, scroll,
+// from, nsPerPixel and scale, which turns a time into an x. The pen's x is 0 where the labels end.
 export const laneTop = (frame, lane) => AXIS_HEIGHT + lane * frame.lanes.height - frame.scroll;
 
 // Where a lane's runs are drawn. Interrupts go above them, and queue lengths below.
@@ -127,6 +127,7 @@ export function paintLanes(frame) {
   forLanesInView(frame, (lane, top) => lane % 2 || fill(frame, colours.stripe, 0, top, width, lanes.height));
   for (const [x] of ticksOf(frame))
     fill(frame, colours.rule, Math.floor(x), 0, 1, height);
+  frame.halts.visit(0, frame, (event, left, right) => fill(frame, colours.halt, left, 0, right - left, height));
   forLanesInView(frame, lane => paintLane(frame, lane));
   paintGaps(frame);
 }

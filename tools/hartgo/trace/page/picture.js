@@ -10,7 +10,7 @@ const HEADINGS = { WOKEN: "woken", FOLLOWERS: "followers", INTERRUPTED: "interru
                    RUNNEXT: "runnext", RING: "ring, front first", POLICY: "policy queue, front first" };
 const LONG_QUEUES = ["RING", "POLICY"];
 
-let gStays, columns, moved, resizings;
+let gStays, columns, moved, resizings, firstGap;
 
 // For each place, who is there. The Gs' stays are in queue order, so one pass gives every queue
 // front first. That takes a few milliseconds at a million events, whichever event came before.
@@ -65,10 +65,12 @@ function activity(hart, gPlaces) {
   return [note({ awake: "scheduling", searching: "looking for work", asleep: "asleep" }[hart.state])];
 }
 
-function whyWithoutM(p, queues) {
+function whyWithoutM(p, queues, harts) {
   const resizing = resizings[firstAbove(resizings, state.event) - 1];
   if (p >= trace.events.count[resizing])
     return "not in use";
+  if (state.event >= firstGap && harts.length < trace.harts)
+    return "not known";
   return queues.some(place => place.who.length) ? "waiting for an M" : "idle";
 }
 
@@ -76,7 +78,7 @@ function pRow(p, harts, gPlaces, room) {
   const hart = harts.find(each => each.p === p);
   const queues = gPlaces.filter(place => queueOwner(place) === p);
   const cells = [hart ? shape("m", hart.m) : "", shape("p", p, !hart),
-                 bare(...hart ? activity(hart, gPlaces) : [note(whyWithoutM(p, queues))])];
+                 bare(...hart ? activity(hart, gPlaces) : [note(whyWithoutM(p, queues, harts))])];
   for (const kind of columns) {
     const place = queues.find(each => each.queue.kind === kind);
     const box = queue(place ? place.who : [], LONG_QUEUES.includes(kind) ? room : 2);
@@ -127,6 +129,7 @@ function drawPicture() {
 export function startPicture() {
   const { order } = trace.gStays;
   resizings = eventsOfKind("GOMAXPROCS");
+  [firstGap = Infinity] = eventsOfKind("LOST");
   gStays = {};
   for (const name of ["who", "place", "since", "until"]) {
     const column = trace.gStays[name];

@@ -2,18 +2,18 @@
 
 import { paintArrows } from "arrows.js";
 import { byId, count, duration } from "format.js";
-import { lanesBy } from "lanes.js";
+import { lanesBy, spansFrom } from "lanes.js";
 import { AXIS_HEIGHT, paintCursor, paintLanes, paintMargins, runBand } from "paint.js";
 import { change, state, watch } from "state.js";
-import { NOBODY, eventsOfKind, labelOf, timeOf, trace } from "trace.js";
-import { Tracks, firstAbove } from "tracks.js";
+import { NOBODY, kindOf, labelOf, timeOf, trace } from "trace.js";
+import { firstAbove } from "tracks.js";
 
 const SHORTEST_VIEW = 100; // ns
 const MARGIN = 0.015;      // of the trace's length, before and after it
 
 const scroller = byId("lanes"), canvas = scroller.querySelector("canvas"), tip = byId("tip");
 const zoom = d3.zoom();
-let gaps, isDrawDue = false;
+let gaps, halts, isDrawDue = false;
 
 const labelWidth = () => state.lanes !== "g" ? 56 : Math.min(140, Math.round(scroller.clientWidth / 5));
 
@@ -28,7 +28,7 @@ function wholeScale() {
 function makeFrame() {
   const left = labelWidth(), width = scroller.clientWidth - left, { from, to } = state;
   return {
-    pen: canvas.getContext("2d"), lanes: lanesBy(state.lanes), gaps, left, width,
+    pen: canvas.getContext("2d"), lanes: lanesBy(state.lanes), gaps, halts, left, width,
     height: scroller.clientHeight, scroll: scroller.scrollTop, from, nsPerPixel: (to - from) / width,
     scale: d3.scaleLinear().domain([from, to]).range([0, width]),
   };
@@ -162,8 +162,9 @@ function showLanes() {
 }
 
 export function startTimeline() {
-  const lost = eventsOfKind("LOST");
-  gaps = new Tracks(1, add => lost.forEach(event => add(0, timeOf(event), timeOf(event + 1), event)));
+  gaps = spansFrom("LOST", () => true);
+  halts = spansFrom("WORLD_STOP", event => ["WORLD_START", "WORLD_STOP", "LOST"].includes(kindOf(event)));
+  byId("halt-legend").hidden = halts.isEmpty(0);
 
   // A plain wheel is left to scroll the lanes and the page. A pinch arrives as Ctrl and the wheel.
   zoom.filter(() => d3.event.type === "wheel" ? d3.event.ctrlKey || d3.event.metaKey : !d3.event.button)

@@ -38,10 +38,6 @@ export class Tracks {
     return this.firsts[track] === this.firsts[track + 1];
   }
 
-  itemsOf(track) {
-    return this.items.subarray(this.firsts[track], this.firsts[track + 1]);
-  }
-
   // The span at `time`, or else one within `slack` of it, or else -1.
   spanNear(track, time, slack) {
     const first = this.firsts[track], end = this.firsts[track + 1];
