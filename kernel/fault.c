@@ -20,7 +20,8 @@ static void make_room_in_fault(void)
 	hart_mask();
 	arch_flush_tlb(); /* a fault on a page that has been mapped meanwhile could not nest */
 	if (!masked)	  /* then the G holds no lock after all */
-		pool_reclaim();
+		for (pool_reclaim(); shortage_is_dire() && pool_destroy_portion();)
+			;
 	shortage_pack_now();
 	hart->masked = masked;
 	hart->turned_away = turned_away;
@@ -35,11 +36,10 @@ static void give_page(struct frame *at, uintptr_t address)
 	if (shortage_is_dire())
 		make_room_in_fault();
 
-	void *page = page_take();
+	void *page = vm_grow_to(address) ? page_take() : NULL;
 
 	if (!page)
 		panic_at(at, "out of memory: a stack cannot grow");
-	vm_note_growth(address);
 	pack_fill(pagetable_leaf(address), page);
 	shortage_request_portion();
 }
@@ -56,7 +56,7 @@ void fault_on_data(struct frame *at, uintptr_t address, const char *access, bool
 	bool in_range = unmapped && vm_find(address, &range);
 
 	if (in_range && address >= range.start) {
-		if (!pack_thaw(pagetable_leaf(address)))
+		if (address < vm_lowest_page(&range) || !pack_thaw(pagetable_leaf(address)))
 			give_page(at, address);
 		return;
 	}

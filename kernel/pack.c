@@ -107,18 +107,25 @@ static char *allocate_copy(size_t size)
 	return bytes;
 }
 
-void pack_free_entry(uint64_t entry)
+static void free_copy(void **copy)
 {
-	if (!is_packed(entry))
-		return page_free(page_in(entry));
-
-	void **copy = (void **)copy_in(entry).bytes, **others;
+	bool was_masked = hart_save_mask();
+	void **others;
 
 	do
 		*copy = others = word_load(&spent);
 	while (!word_cas_release(&spent, others, copy));
 	if (pack_try_lock())
 		pack_unlock();
+	hart_restore_mask(was_masked);
+}
+
+void pack_free_entry(uint64_t entry)
+{
+	if (is_packed(entry))
+		free_copy((void **)copy_in(entry).bytes);
+	else if (entry)
+		page_free(page_in(entry));
 }
 
 /* The packer's side */
@@ -136,7 +143,7 @@ static void pack_page(uint64_t *entry, uint64_t frozen, struct copy copy)
 	if (word_cas(entry, frozen, packed)) {
 		page_free(page_in(frozen));
 		count_up(&counts.packs, copy.size != 0);
-	} else if (packed) {
+	} else {
 		pack_free_entry(packed);
 	}
 }
@@ -172,7 +179,7 @@ bool pack_sweep(struct sweep *sweep, const struct stack *stack, uintptr_t sp, bo
 		return true;
 
 	/* From the deepest page that it may have up to the one with sp. Those above are in use. */
-	uintptr_t first = range.start + range.size - range.depth;
+	uintptr_t first = vm_lowest_page(&range);
 
 	if (sweep->next < first || sweep->next > last)
 		sweep->next = first;
@@ -221,7 +228,8 @@ static uint64_t *stack_entry(const void *address)
 {
 	struct vm_range range;
 
-	return vm_find((uintptr_t)address, &range) && range.kind == VM_STACK
+	return vm_find((uintptr_t)address, &range) && range.kind == VM_STACK &&
+			       (uintptr_t)address >= vm_lowest_page(&range)
 		       ? pagetable_leaf((uintptr_t)address)
 		       : NULL;
 }

@@ -12,16 +12,17 @@ uint64_t *pagetable_extend(uintptr_t address, int level, enum need need)
 	uint64_t *entry = &pagetable_root[pagetable_index(address, ROOT_LEVEL)];
 
 	for (int below = ROOT_LEVEL - 1; below >= level; below--) {
-		if (!*entry) {
+		if (!word_load(entry)) {
 			void *table = page_alloc(need);
 
 			if (!table)
 				return NULL;
 			memset(table, 0, PAGE_SIZE);
 			/* Release: another hart's MMU must find the table zeroed. */
-			word_store_release(entry, pte_make((uintptr_t)table, MAP_TABLE));
+			if (!word_cas_release(entry, 0, pte_make((uintptr_t)table, MAP_TABLE)))
+				page_free(table);
 		}
-		entry = (uint64_t *)pte_target(*entry) + pagetable_index(address, below);
+		entry = (uint64_t *)pte_target(word_load(entry)) + pagetable_index(address, below);
 	}
 	return entry;
 }

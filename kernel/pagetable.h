@@ -28,7 +28,8 @@ static inline uint64_t *pagetable_leaf(uintptr_t address)
 	return (uint64_t *)pte_target(*pagetable_middle(address)) + pagetable_index(address, 0);
 }
 
-/* Returns `address`'s entry at `level`, after adding the tables above it; NULL without memory. */
+/* Returns `address`'s entry at `level`, after adding the tables above it; NULL without memory.
+ * Takes no lock. */
 uint64_t *pagetable_extend(uintptr_t address, int level, enum need need);
 
 /* At boot: maps whole pages at their own address. */

@@ -4,10 +4,12 @@
 #include "kernel/tlb.h"
 #include "kernel/vm.h"
 
+#define DESTROY_PORTION 4
+
 static struct pool pools[MAX_POOLS];
 static bool reclaimed; /* memory ran out, and has not been plentiful since */
 
-/* memory_stats() begins an epoch, and waits until each hart has drained its caches within it. */
+/* A drain begins an epoch, and is over when each hart has given its caches up within it. */
 static uint64_t drain_epoch, drained_in[MAX_HARTS];
 
 void pool_init(enum pool_id id, struct pool pool)
@@ -28,14 +30,6 @@ static void set_cache(struct pool_cache *cache, struct pool_cache value)
 	word_store(&cache->items, value.items);
 	word_store(&cache->room, value.room);
 	word_store(&cache->spare, value.spare);
-}
-
-static void destroy_batch(enum pool_id id, struct pooled *batch)
-{
-	for (struct pooled *next; batch; batch = next) {
-		next = batch->next;
-		pools[id].destroy(id, batch);
-	}
 }
 
 static struct pooled *depot_take(struct pool *pool)
@@ -109,7 +103,17 @@ void *pool_refill_and_get(enum pool_id id, enum need need)
 		return item;
 	}
 	pool_reclaim();
-	return pool->create(id, need);
+	while (!(item = pool->create(id, need)) && need == NEED_STACK && pool_destroy_portion())
+		;
+	return item;
+}
+
+/* Not a whole batch, which would hold interrupts off for too long. The cache is full. */
+static NOINLINE void destroy_with_cached(enum pool_id id, void *item)
+{
+	for (long i = pools[id].batch_size / 2; i > 0; i--)
+		pools[id].destroy(id, pool_try_get(id));
+	pools[id].destroy(id, item);
 }
 
 void pool_spill_and_put(enum pool_id id, void *item)
@@ -122,7 +126,7 @@ void pool_spill_and_put(enum pool_id id, void *item)
 		return;
 	}
 	if (cache->spare && !depot_give(pool, cache->spare))
-		destroy_batch(id, cache->spare);
+		return destroy_with_cached(id, item);
 	set_cache(cache, (struct pool_cache){.room = pool->batch_size, .spare = cache->items});
 	pool_try_put(id, item);
 }
@@ -136,42 +140,107 @@ long pool_cached(const struct hart *hart, enum pool_id id)
 	       (word_load(&cache->spare) ? batch_size : 0);
 }
 
-/* In order of their ids: a destroyed G goes to the heap's pools. */
+/* Giving memory back */
+
+static void add_surplus(struct pool *pool, struct pooled *batch)
+{
+	if (!batch)
+		return;
+	spin_lock(&pool->lock);
+	batch->next_batch = pool->surplus;
+	word_store(&pool->surplus, batch);
+	spin_unlock(&pool->lock);
+}
+
+static struct pooled *take_surplus(struct pool *pool)
+{
+	spin_lock(&pool->lock);
+
+	struct pooled *item = pool->surplus;
+
+	if (item && item->next)
+		item->next->next_batch = item->next_batch;
+	if (item)
+		word_store(&pool->surplus, item->next ?: item->next_batch);
+	spin_unlock(&pool->lock);
+	return item;
+}
+
+static void give_up_depot(struct pool *pool)
+{
+	if (!word_load(&pool->depot))
+		return;
+	spin_lock(&pool->lock);
+
+	struct pooled **end = &pool->depot;
+
+	for (; *end; end = &(*end)->next_batch)
+		pool->depot_room++;
+	word_store(end, pool->surplus);
+	word_store(&pool->surplus, pool->depot);
+	word_store(&pool->depot, NULL);
+	spin_unlock(&pool->lock);
+}
+
+static void give_up_own_caches(void)
+{
+	for (enum pool_id id = 0; id < MAX_POOLS; id++) {
+		struct pool_cache cache = this_hart()->caches[id];
+
+		set_cache(&this_hart()->caches[id], (struct pool_cache){0});
+		add_surplus(&pools[id], cache.items);
+		add_surplus(&pools[id], cache.spare);
+	}
+}
+
 void pool_drain_caches(void)
 {
 	uint64_t epoch = word_load_acquire(&drain_epoch);
 
-	for (enum pool_id id = 0; id < MAX_POOLS; id++) {
-		struct pool_cache drained = this_hart()->caches[id];
-
-		set_cache(&this_hart()->caches[id], (struct pool_cache){0});
-		destroy_batch(id, drained.items);
-		destroy_batch(id, drained.spare);
-		for (struct pooled *batch; (batch = depot_take(&pools[id]));)
-			destroy_batch(id, batch);
-	}
+	give_up_own_caches();
 	word_store_release(&drained_in[this_hart()->id], epoch);
+}
+
+static void begin_drain(void)
+{
+	word_add(&drain_epoch, 1);
+	hart_request_of_others(HART_DRAIN_CACHES);
+	pool_drain_caches();
+	for (struct pool *pool = pools; pool < pools + MAX_POOLS; pool++)
+		give_up_depot(pool);
+}
+
+/* In order of their ids: a destroyed G goes to the heap's pools. */
+bool pool_destroy_portion(void)
+{
+	int left = DESTROY_PORTION;
+
+	for (enum pool_id id = 0; id < MAX_POOLS && left; id++) {
+		struct pool *pool = &pools[id];
+
+		for (struct pooled *item;
+		     left && word_load(&pool->surplus) && (item = take_surplus(pool)); left--)
+			pool->destroy(id, item);
+		if (id == POOL_GS && left < DESTROY_PORTION)
+			give_up_own_caches();
+	}
+	return left < DESTROY_PORTION;
 }
 
 void pool_reclaim(void)
 {
-	if (!pools_are_reclaimed())
-		hart_request_of_others(HART_DRAIN_CACHES);
-	word_store(&reclaimed, true);
-	pool_drain_caches();
+	if (!pools_are_reclaimed()) {
+		word_store(&reclaimed, true);
+		begin_drain();
+	}
+	pool_destroy_portion();
 	shortage_request_portion();
 }
 
-struct memory_stats memory_stats(void)
+void pool_finish_reclaim(void)
 {
-	uint64_t epoch = word_add(&drain_epoch, 1) + 1;
+	uint64_t epoch = word_load(&drain_epoch);
 
-	shortage_finish_packing();
-	hart_mask();
-	tlb_start_flush();
-	hart_request_of_others(HART_DRAIN_CACHES);
-	pool_drain_caches();
-	hart_unmask();
 	for (int id = 0; id < hart_count; id++) {
 		for (unsigned rounds = 0; word_load_acquire(&drained_in[id]) < epoch;) {
 			hart_mask();
@@ -179,6 +248,21 @@ struct memory_stats memory_stats(void)
 			hart_unmask();
 		}
 	}
+	for (bool more = true; more;) {
+		hart_mask();
+		more = pool_destroy_portion();
+		hart_unmask();
+	}
+}
+
+struct memory_stats memory_stats(void)
+{
+	shortage_finish_packing();
+	hart_mask();
+	tlb_start_flush();
+	begin_drain();
+	hart_unmask();
+	pool_finish_reclaim();
 	vm_trim();
 
 	struct memory_stats stats = pages_stats();

@@ -3,7 +3,8 @@
  *
  * Each hart holds up to two batches, which it uses without a lock. Whole batches pass between harts
  * through a bounded depot, and what does not fit there is destroyed. When memory runs out, all of
- * it is destroyed, and nothing more is kept until memory is plentiful again.
+ * it becomes surplus, which is destroyed a few items at a time so that interrupts are not held off.
+ * Nothing more is kept until memory is plentiful again.
  *
  * All of this is called masked.
  */
@@ -33,7 +34,7 @@ struct pool {
 	long spares;	 /* to create along with one that is asked for; at most half a batch */
 
 	spinlock_t lock;
-	struct pooled *depot;
+	struct pooled *depot, *surplus; /* lists of batches; those of the depot are full */
 } CACHE_ALIGNED;
 
 void pool_init(enum pool_id id, struct pool pool);
@@ -82,9 +83,13 @@ ALWAYS_INLINE void pool_put(size_t id, void *item)
 /* How many items a hart has, roughly if it is another one. */
 long pool_cached(const struct hart *hart, enum pool_id id);
 
-/* Destroys what this hart's caches and the depots hold. */
+/* Makes what this hart's caches hold surplus. */
 void pool_drain_caches(void);
+/* Destroys some of the surplus. False if there is none. */
+bool pool_destroy_portion(void);
 /* For an allocator that has failed, before its second try. Other harts drain a moment later. */
 void pool_reclaim(void);
-/* Whether that has been done, and memory has not been plentiful since. */
+/* Waits for them, and destroys all of the surplus. Called unmasked. */
+void pool_finish_reclaim(void);
+/* Whether memory has run out, and not been plentiful since. */
 bool pools_are_reclaimed(void);

@@ -41,20 +41,21 @@ static bool pack_until_spare(size_t size)
 	return true;
 }
 
-bool shortage_make_room(size_t size, int *tries)
+static bool pack_for(size_t size)
 {
-	if (!packer.pack_portion || size > pages_stats().total || ++*tries > MAX_TRIES)
-		return false;
-	size += size / TABLE_ENTRIES + SPARE;
 	if (pack_until_spare(size))
 		return true;
 	/* A G that has yet to start is promised a whole page, most of which it may never need. */
-	if (pages_promised() > SPARE) {
-		packer.let_new_gs_start();
-		if (pack_until_spare(size))
-			return true;
-	}
-	*tries = MAX_TRIES; /* there may be room without the spare */
+	return pages_promised() > SPARE && packer.let_new_gs_start() && pack_until_spare(size);
+}
+
+bool shortage_make_room(size_t size, int *tries)
+{
+	if (size > pages_stats().total || ++*tries > MAX_TRIES)
+		return false;
+	pool_finish_reclaim();
+	if (!packer.pack_portion || !pack_for(size + size / TABLE_ENTRIES + SPARE))
+		*tries = MAX_TRIES; /* once more: there may be room without the spare */
 	return true;
 }
 
@@ -69,15 +70,17 @@ void shortage_finish_packing(void)
 
 void shortage_request_portion(void)
 {
-	if (packer.always || (packer.pack_portion && pages_are_short()))
+	if (packer.always || pages_are_short())
 		hart_request(this_hart(), HART_PACK);
 }
 
 void shortage_serve_request(void)
 {
-	if (pages_are_short() && !pools_are_reclaimed()) /* that costs the program less */
+	/* The caches go first, as that costs the program less. */
+	if (pages_are_short() && !pools_are_reclaimed())
 		pool_reclaim();
-	packer.pack_portion();
+	else if (!pool_destroy_portion() && packer.pack_portion)
+		packer.pack_portion();
 }
 
 bool shortage_is_dire(void)

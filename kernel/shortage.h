@@ -21,9 +21,9 @@ enum packing_mode {
 
 /* sched/packer.c sets it, unless packing is off. */
 extern HIDDEN struct packer {
-	bool (*pack_portion)(void); /* masked. False if it has to wait for another hart */
-	void (*let_new_gs_start)(void);
-	uint64_t laps; /* that it has finished, over all Gs */
+	bool (*pack_portion)(void);	/* masked. False if it has to wait for another hart */
+	bool (*let_new_gs_start)(void); /* false if the caller cannot make way for them */
+	uint64_t laps;			/* that it has finished, over all Gs */
 	bool always;
 } packer;
 

@@ -73,6 +73,20 @@ void stack_destroy(struct stack *stack)
 		unmap_stack(POOL_LARGE_STACKS, stack);
 }
 
+/*
+ * TLBs may keep those pages, so what stays is more than the G and its interrupts can still touch,
+ * and more than a stack in the pool may have.
+ */
+void stack_shed(struct stack *stack)
+{
+	uintptr_t lowest = (uintptr_t)__builtin_frame_address(0) - G_STACK_DEFAULT - PAGE_SIZE;
+	struct vm_range range;
+
+	vm_find((uintptr_t)stack, &range);
+	if (lowest > vm_lowest_page(&range))
+		vm_shrink_to(round_down(lowest, PAGE_SIZE));
+}
+
 void stacks_init(void)
 {
 	pool_init(POOL_STACKS, (struct pool){.create = create_pooled,

@@ -27,6 +27,11 @@ struct stack {
 void stacks_init(void);
 struct stack *stack_create(size_t limit, enum need need); /* NULL without memory */
 void stack_destroy(struct stack *stack);
+/*
+ * For a G that is ending, unmasked: frees most pages of a stack that has grown deep, which would
+ * take stack_destroy() too long.
+ */
+void stack_shed(struct stack *stack);
 
 /*
  * A G gets its stack when it first runs, when it is too late to refuse. So each G's descriptor

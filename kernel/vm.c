@@ -91,7 +91,10 @@ static bool add_tables(struct run *run, size_t block, enum need need)
 
 	if (!*page && (*page = page_alloc(need)))
 		memset((void *)*page, 0, PAGE_SIZE);
-	if (!*page || !pagetable_extend(block_address(block), 0, need))
+	/* A stack gets its other leaf tables as it grows. */
+	bool is_put_off = run->kind == VM_STACK && block < run->first_block + run->blocks - 1;
+
+	if (!*page || !pagetable_extend(block_address(block), is_put_off ? 1 : 0, need))
 		return false;
 	*owner_of(block) = run;
 	return true;
@@ -100,12 +103,11 @@ static bool add_tables(struct run *run, size_t block, enum need need)
 static void remove_tables(const struct run *run, size_t blocks)
 {
 	for (size_t block = run->first_block; block < run->first_block + blocks; block++) {
-		uint64_t *entry = pagetable_middle(block_address(block));
-		void *table = pte_target(*entry);
+		uint64_t entry = word_swap(pagetable_middle(block_address(block)), 0);
 
 		*owner_of(block) = NULL;
-		*entry = 0;
-		page_free(table);
+		if (entry)
+			page_free(pte_target(entry));
 	}
 }
 
@@ -240,15 +242,20 @@ static struct run *run_at(uintptr_t address)
 	return block < BLOCK_COUNT && owners[block / TABLE_ENTRIES] ? *owner_of(block) : NULL;
 }
 
-void vm_note_growth(uintptr_t address)
+bool vm_grow_to(uintptr_t address)
 {
 	struct run *run = run_at(address);
 	size_t depth =
 		run->stride - (round_down(address, PAGE_SIZE) - run->first_slot) % run->stride;
 
-	for (size_t known;
-	     (known = word_load(&run->depth)) < depth && !word_cas(&run->depth, known, depth);)
-		;
+	for (size_t known; (known = word_load(&run->depth)) < depth;) {
+		size_t step = MIN(depth, known + BLOCK_SIZE);
+
+		if (run->blocks > 1 && !pagetable_extend(address + depth - step, 0, NEED_STACK))
+			return false;
+		word_cas(&run->depth, known, step);
+	}
+	return true;
 }
 
 static void free_pages(uintptr_t address, uintptr_t end)
@@ -258,10 +265,21 @@ static void free_pages(uintptr_t address, uintptr_t end)
 		uint64_t *entry = pagetable_leaf(address);
 
 		for (uint64_t *last = entry + (stop - address) / PAGE_SIZE; entry < last; entry++)
-			if (*entry)
+			if (word_load(entry))
 				pack_free_entry(word_swap(entry, 0));
 		address = stop;
 	}
+}
+
+void vm_shrink_to(uintptr_t address)
+{
+	struct run *run = run_at(address);
+	uintptr_t end = run->first_slot + run->stride, lowest = end - word_load(&run->depth);
+
+	if (run->range_size / PAGE_SIZE <= MAX_SHARED_PAGES)
+		return;
+	free_pages(lowest, address);
+	word_store(&run->depth, end - address);
 }
 
 void vm_release(void *start)

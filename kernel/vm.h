@@ -18,14 +18,24 @@ struct vm_range {
 	size_t depth; /* nothing is mapped further below its end than this */
 };
 
+/* The page tables for what lies below it may be missing. */
+static inline uintptr_t vm_lowest_page(const struct vm_range *range)
+{
+	return range->start + range->size - range->depth;
+}
+
 void vm_init(void);
 
-/* A range of whole pages, with its page tables but nothing mapped. NULL without memory. */
+/* A range of whole pages, with nothing mapped. NULL without memory. */
 void *vm_reserve(size_t size, enum vm_kind kind, enum need need);
 /* Maps new pages over part of a range. On failure some may be mapped. */
 bool vm_populate(void *start, size_t size, enum need need);
-/* Before a page of a stack is mapped, other than the top one. Takes no lock. */
-void vm_note_growth(uintptr_t address);
+/* Before a page of a stack is mapped, other than the top one. Takes no lock. False without memory.
+ */
+bool vm_grow_to(uintptr_t address);
+/* Frees the pages below `address` of a large stack that is about to be released. May be unmasked.
+ */
+void vm_shrink_to(uintptr_t address);
 /* Frees a range and its pages. */
 void vm_release(void *start);
 /* Frees the records of released ranges that every TLB has dropped since. Called unmasked. */

@@ -229,6 +229,8 @@ static NOINLINE _Noreturn void end_with_extras(struct g *g)
 	for (enum exit_hook hook = 0; hook < EXIT_HOOKS; hook++)
 		if (g_has_exit_hook(hook))
 			(word_load(&exit_hook_functions[hook]))();
+	if (own_stack)
+		stack_shed(g->stack);
 	hart_mask();
 	inherit_end_g(g);
 	TRACE(trace_end(g));

@@ -99,11 +99,13 @@ static bool pack_portion(void)
 }
 
 /* Only where an interrupt might have taken the hart from the caller anyway. */
-static void let_new_gs_start(void)
+static bool let_new_gs_start(void)
 {
-	if (sched.options.preempt == PREEMPT_ASYNC &&
-	    !(word_load(&this_g()->traits) & (G_REALTIME | G_SYSTEM | G_BLOCKING | G_STOPPER)))
-		g_yield();
+	if (sched.options.preempt != PREEMPT_ASYNC ||
+	    word_load(&this_g()->traits) & (G_REALTIME | G_SYSTEM | G_BLOCKING | G_STOPPER))
+		return false;
+	g_yield();
+	return true;
 }
 
 static void (*usual_alarm)(void);

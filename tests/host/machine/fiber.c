@@ -156,6 +156,11 @@ void stack_destroy(struct stack *stack)
 	free(fiber);
 }
 
+void stack_shed(struct stack *stack)
+{
+	(void)stack;
+}
+
 static void *create_default(enum pool_id id, enum need need)
 {
 	(void)id;
