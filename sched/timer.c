@@ -8,6 +8,8 @@
 
 /* After a visit that fires several timers, so that timers that lie thick share interrupts. */
 #define FIRING_INTERVAL (8 * MICROSECOND)
+/* Back to back, visits and portions of packing would starve the Gs that could free memory. */
+#define PACKING_INTERVAL (12 * MICROSECOND)
 #define RETRY_WITHOUT_MEMORY MILLISECOND
 
 struct g *(*timer_create_g)(void (*fn)(void *), void *arg);
@@ -156,6 +158,16 @@ ALWAYS_INLINE struct g *fire(wheel_t *wheel, struct timer *t, int64_t now)
 	return g;
 }
 
+ALWAYS_INLINE void end_visit(wheel_t *wheel, link_t *next, size_t woken, bool rests, int64_t until)
+{
+	list_drop_up_to(&wheel->expired, next);
+	wheel_plan_visit(wheel);
+	if (rests)
+		wheel_put_off_visit(wheel, until);
+	spin_unlock(&wheel->door.lock);
+	count_up(&this_m()->stats.timer_wakes, woken);
+}
+
 void timers_fire(struct p *p, int64_t now)
 {
 	wheel_t *wheel = &p->wheel;
@@ -168,6 +180,7 @@ void timers_fire(struct p *p, int64_t now)
 
 	for (int i = 0; i < WHEEL_VISIT_LIMIT && next != &wheel->expired; i++) {
 		struct timer *t = container_of(next, struct timer, link);
+		bool starts_g = !timer_owner(t);
 
 		next = next->next;
 
@@ -177,11 +190,8 @@ void timers_fire(struct p *p, int64_t now)
 			wake(g);
 			woken++;
 		}
+		if (unlikely(starts_g) && shortage_portion_is_due())
+			return end_visit(wheel, next, woken, true, clock_now() + PACKING_INTERVAL);
 	}
-	list_drop_up_to(&wheel->expired, next);
-	wheel_plan_visit(wheel);
-	if (woken > 1)
-		wheel_put_off_visit(wheel, now + FIRING_INTERVAL);
-	spin_unlock(&wheel->door.lock);
-	count_up(&this_m()->stats.timer_wakes, woken);
+	end_visit(wheel, next, woken, woken > 1, now + FIRING_INTERVAL);
 }

@@ -24,6 +24,8 @@ bool waitq_take_some(waitq_t *q, struct g_list *gs, bool closed)
 			return false;
 		w->closed = closed;
 		g_list_push(gs, w->g);
+		if (w->contested && shortage_portion_is_due())
+			break;
 	}
 	return true;
 }

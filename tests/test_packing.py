@@ -12,8 +12,19 @@ def test_more_gs_than_pages(run, cpus):
     check_cases(run, "packing", cpus=cpus, mem="32M", timeout=120)
 
 
+def test_packing_keeps_a_realtime_g_on_time(run):
+    """Timers on packed stacks are here because only counted time made them starve the Gs."""
+    names = ["timers_and_wait_groups_on_stacks", "realtime_g_is_on_time"]
+    check_cases(run, "packing", names, icount=True, mem="32M", timeout=120)
+
+
 def test_touches_race_with_the_packer(run):
     check_cases(run, "packing_races", options="packing=always", cpus=4, timeout=120)
+
+
+@pytest.mark.parametrize("topic", ["channels", "locks", "pthread_locks", "pthread_threads"])
+def test_other_cases_pass_while_all_is_packed(run, topic):
+    check_cases(run, topic, options="packing=always", cpus=3, timeout=120)
 
 
 def test_backtraces_read_packed_stacks(run):

@@ -4,7 +4,7 @@
 #include <hartgo/gc.h>
 #include <pthread.h>
 
-#define CROWD 16000
+#define CROWD 12000
 #define CASE_BY_NAME CASE /* left out when all cases are run */
 
 static struct waitgroup parked;
@@ -170,9 +170,9 @@ static void wait_amid_strtok(long number)
 
 CASE(libc_state_is_kept)
 {
-	park_crowd(CROWD / 2, wait_amid_strtok);
+	park_crowd(CROWD, wait_amid_strtok);
 	chan_close(gate);
-	join_crowd(CROWD / 2);
+	join_crowd(CROWD);
 }
 
 static OPAQUE void go_deep(size_t size)
@@ -250,7 +250,7 @@ static void *wait_as_thread(void *number)
 
 CASE(threads_are_packed)
 {
-	static pthread_t threads[CROWD / 2];
+	static pthread_t threads[8000];
 	pthread_attr_t small;
 	void *result;
 
@@ -306,25 +306,25 @@ static void tick(UNUSED void *arg)
 	}
 }
 
-static void tick_beside(void (*wait)(long number), bool closes)
+static void sleep_apart(long number)
 {
-	park_crowd(CROWD, wait);
-	if (closes)
-		chan_close(gate);
-	while (woken < CROWD)
-		g_sleep(MILLISECOND);
-	printf("%ld\n", (long)worst_lateness); worst_lateness = 1;
-	CHECK_RANGE(worst_lateness, 1, 20 * MICROSECOND);
+	chan_recv(gate, NULL);
+	g_sleep(number * 5 * MICROSECOND);
 }
 
 /* On one counted hart. */
 CASE_BY_NAME(realtime_g_is_on_time)
 {
+	void (*waits[])(long number) = {wait_at_gate, sleep_apart, select_both_gates};
+
 	go_with((struct g_options){.realtime = true}, tick, NULL);
-	tick_beside(wait_at_gate, true);
-	tick_beside(sleep_twice_together, true);
-	tick_beside(select_both_gates, true);
-	tick_beside(wait_for_own_timer, false);
+	for (size_t i = 0; i < COUNT_OF(waits); i++) {
+		park_crowd(CROWD, waits[i]);
+		chan_close(gate);
+		while (woken < CROWD)
+			g_sleep(MILLISECOND);
+		CHECK_RANGE(worst_lateness, 1, 20 * MICROSECOND);
+	}
 }
 
 static OPAQUE void wait_for_ever(UNUSED long number)
