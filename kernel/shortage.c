@@ -5,6 +5,7 @@
 
 #define SPARE ((size_t)256 << 10) /* made free besides, for the allocations that follow */
 #define MAX_TRIES 8		  /* other Gs may take the room, or it failed for another cause */
+#define REST_PER_G MICROSECOND	  /* several times what a lap takes */
 
 /* Packing itself takes a page now and then, and each hart a few for a new stack's tables. */
 #define LAST_PAGES (16 + 4 * (size_t)hart_count)
@@ -12,12 +13,6 @@
 #define PATIENCE SECOND
 
 struct packer packer;
-
-/* By then every G has been looked at, wherever in its lap the packer is now. */
-static uint64_t after_a_whole_lap(void)
-{
-	return word_load(&packer.laps) + 2;
-}
 
 static void pack_or_pause(unsigned *rounds)
 {
@@ -29,10 +24,10 @@ static void pack_or_pause(unsigned *rounds)
 
 static bool pack_until_spare(size_t size)
 {
-	uint64_t last_lap = after_a_whole_lap();
+	uint64_t lap_end = packer.after_a_lap();
 
 	for (unsigned rounds = 0; !pages_can_spare(size, NEED_ORDINARY);) {
-		if (word_load(&packer.laps) >= last_lap)
+		if (word_load(&packer.swept) >= lap_end)
 			return false;
 		hart_mask();
 		pack_or_pause(&rounds);
@@ -43,10 +38,23 @@ static bool pack_until_spare(size_t size)
 
 static bool pack_for(size_t size)
 {
+	/* After a lap in vain, failures are quick for a while, unless pages are taken or freed. */
+	static size_t free_after_vain_lap;
+	static int64_t next_lap;
+
+	if (pages_free() == word_load(&free_after_vain_lap) && clock_now() < word_load(&next_lap))
+		return false;
 	if (pack_until_spare(size))
 		return true;
 	/* A G that has yet to start is promised a whole page, most of which it may never need. */
-	return pages_promised() > SPARE && packer.let_new_gs_start() && pack_until_spare(size);
+	if (pages_promised() > SPARE && packer.let_new_gs_start() && pack_until_spare(size))
+		return true;
+
+	int64_t gs = (int64_t)(packer.after_a_lap() - word_load(&packer.swept));
+
+	word_store(&free_after_vain_lap, pages_free());
+	word_store(&next_lap, clock_now() + gs * REST_PER_G);
+	return false;
 }
 
 bool shortage_make_room(size_t size, int *tries)
@@ -90,13 +98,14 @@ bool shortage_is_dire(void)
 
 void shortage_pack_now(void)
 {
-	uint64_t last_lap = after_a_whole_lap();
-	int64_t deadline = FOREVER;
-
 	if (!packer.pack_portion || pack_lock_is_ours())
 		return;
+
+	uint64_t lap_end = packer.after_a_lap();
+	int64_t deadline = FOREVER;
+
 	for (unsigned rounds = 0;
-	     shortage_is_dire() && word_load(&packer.laps) < last_lap && clock_now() < deadline;) {
+	     shortage_is_dire() && word_load(&packer.swept) < lap_end && clock_now() < deadline;) {
 		pack_or_pause(&rounds);
 		if (rounds <= 1)
 			deadline = clock_now() + PATIENCE;

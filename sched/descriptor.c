@@ -119,6 +119,11 @@ bool descriptors_try_lock(void)
 	return spin_try_lock(&all.lock);
 }
 
+size_t descriptor_count(void)
+{
+	return word_load(&all.count);
+}
+
 struct g *descriptor_after(const struct g *g)
 {
 	link_t *next = g ? g->all_link.next : all.list.next;

@@ -29,6 +29,7 @@ void descriptors_unlock(void);
 void descriptors_lock(void);
 bool descriptors_try_lock(void);
 
+size_t descriptor_count(void); /* live or not */
 /* With the lock held: the next descriptor, live or not. NULL stands for both ends of the list. */
 struct g *descriptor_after(const struct g *g);
 /* The packer's places in the list. One whose descriptor leaves it moves on to the next. */

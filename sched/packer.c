@@ -25,9 +25,10 @@ static enum {
 } phase;
 static struct sweep sweep;
 static uint64_t flush_epoch;
+static uint64_t passed; /* counts the Gs that the front hand has left behind */
 
 /* Moves a hand past its G, unless the budget runs out. Real-time Gs are spared the faults. */
-static void advance(struct g **hand)
+static bool advance(struct g **hand)
 {
 	const struct g *g = *hand;
 	uintptr_t sp = word_load_acquire(&g->context.sp); /* 0 while it runs */
@@ -36,15 +37,15 @@ static void advance(struct g **hand)
 	sweep.budget -= SKIP_COST;
 	if (sp && stack && !(word_load(&g->traits) & G_REALTIME) &&
 	    !pack_sweep(&sweep, stack, sp, word_load(&g->exit_hooks) & BIT(EXIT_LIBC)))
-		return;
+		return false;
 	sweep.next = 0;
 	*hand = descriptor_after(g);
+	return true;
 }
 
 static void begin_batch(void)
 {
-	if (!front_hand)
-		count_up(&packer.laps, 1);
+	word_store(&packer.swept, passed);
 	front_hand = back_hand = front_hand ?: descriptor_after(NULL);
 	sweep = (struct sweep){0};
 	phase = FREEZING;
@@ -56,9 +57,11 @@ static void freeze_portion(void)
 	while (front_hand && (sweep.frozen < BATCH_PAGES || sweep.next)) {
 		if (sweep.budget <= 0)
 			return;
-		if (!sweep.frozen)
+		if (!sweep.frozen) {
 			back_hand = front_hand;
-		advance(&front_hand);
+			word_store(&packer.swept, passed);
+		}
+		count_up(&passed, advance(&front_hand));
 	}
 	if (!sweep.frozen)
 		return begin_batch();
@@ -98,6 +101,12 @@ static bool pack_portion(void)
 	return can_work;
 }
 
+/* One more, as the front hand may be halfway through a G. */
+static uint64_t after_a_lap(void)
+{
+	return word_load(&passed) + descriptor_count() + 1;
+}
+
 /* Only where an interrupt might have taken the hart from the caller anyway. */
 static bool let_new_gs_start(void)
 {
@@ -131,6 +140,7 @@ void packer_init(enum packing_mode mode)
 		return;
 	packer = (struct packer){.pack_portion = pack_portion,
 				 .let_new_gs_start = let_new_gs_start,
+				 .after_a_lap = after_a_lap,
 				 .always = mode == PACKING_ALWAYS};
 	if (mode == PACKING_ALWAYS) {
 		usual_alarm = interrupt_handlers.alarm;

@@ -24,7 +24,7 @@ def test_touches_race_with_the_packer(run):
 
 @pytest.mark.parametrize("topic", ["channels", "locks", "pthread_locks", "pthread_threads"])
 def test_other_cases_pass_while_all_is_packed(run, topic):
-    check_cases(run, topic, options="packing=always", cpus=3, timeout=120)
+    check_cases(run, topic, options="packing=always", cpus=3, mem="32M", timeout=120)
 
 
 def test_backtraces_read_packed_stacks(run):
