@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -34,6 +35,8 @@ def read_clean_tree() -> tuple[Tree, str]:
     if (ROOT / RECORD).exists():
         return unpack((ROOT / RECORD).read_bytes()), "the hand-out"
     if (ROOT / ".git").exists():
+        if not shutil.which("git"):
+            raise Failure("git is missing, and the clean tree is the last commit; install git")
         archive = subprocess.run(["git", "archive", "HEAD"], cwd=ROOT, stdout=subprocess.PIPE)
         if archive.returncode != 0:
             raise Failure("git cannot give the last commit, which is the clean tree")
