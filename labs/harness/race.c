@@ -45,7 +45,7 @@ static void intrude(void *unused)
 static void arm_at(int64_t origin, int64_t interrupt_time, int64_t phase)
 {
 	hart_mask();
-	for (uint64_t tick = arch_ticks(); arch_ticks() == tick;)
+	for (__auto_type tick = arch_ticks(); arch_ticks() == tick;)
 		;
 	compute(phase);
 
