@@ -76,13 +76,10 @@ static struct dirent *next_entry(DIR *stream)
 	if (stream->count == 1)
 		return give(stream, "..", directory->parent);
 
-	const char *after = stream->count == 2 ? "" : stream->last.d_name;
+	const struct entry *entry =
+		directory_next(directory, stream->count == 2 ? "" : stream->last.d_name);
 
-	for (size_t i = directory_search(directory, after); i < directory->count; i++)
-		if (strcmp(directory->entries[i]->name, after) != 0)
-			return give(stream, directory->entries[i]->name,
-				    directory->entries[i]->node);
-	return NULL;
+	return entry ? give(stream, entry->name, entry->node) : NULL;
 }
 
 REPLACEABLE struct dirent *readdir(DIR *stream)

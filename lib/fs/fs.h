@@ -25,13 +25,14 @@ struct contents {
 };
 
 struct entry {
+	struct entry *before, *after; /* see directory.c */
 	struct node *node;
+	uint32_t priority;
 	char name[];
 };
 
 struct directory {
-	struct entry **entries; /* in order of name */
-	size_t count, capacity;
+	struct entry *top;   /* NULL if it is empty */
 	struct node *parent; /* NULL once it has been removed */
 };
 
@@ -89,13 +90,20 @@ int node_set_permissions(struct node *node, mode_t mode);
 int node_set_owner(uid_t owner, gid_t group);
 int node_set_times(struct node *node, const struct timespec times[2]);
 
+/* directory.c */
+
+struct entry *directory_find(struct directory *directory, const char *name); /* or NULL */
+/* The first whose name comes after `name`, or NULL. */
+struct entry *directory_next(const struct directory *directory, const char *name);
+/* The name must be new. The caller sets the entry's node. NULL without memory. */
+struct entry *directory_add(struct directory *directory, const char *name);
+void directory_remove(struct directory *directory, const char *name);
+
 /* tree.c */
 
 extern struct node root_directory, *working_directory;
 extern mode_t creation_mask;
 
-/* The index of the first entry whose name is not before `name`. */
-size_t directory_search(const struct directory *directory, const char *name);
 int place_find(struct place *place, const char *path);
 int place_find_existing(struct place *place, const char *path); /* -ENOENT if it is empty */
 int place_link(struct place *place, struct node *node);		/* in place of what it has */

@@ -31,7 +31,6 @@ void node_free_if_unused(struct node *node)
 	if (node->links || node->users)
 		return;
 	contents_resize(&node->contents, 0);
-	heap_free(node->directory.entries);
 	heap_free(node);
 }
 

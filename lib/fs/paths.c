@@ -116,7 +116,7 @@ static int check_removable(const struct place *place, bool as_directory)
 		return as_directory ? -ENOTDIR : -EISDIR;
 	if (is_dot_or_dots(place))
 		return -EINVAL;
-	return place->node->directory.count ? -ENOTEMPTY : 0;
+	return place->node->directory.top ? -ENOTEMPTY : 0;
 }
 
 static int remove_name(struct place *place, bool as_directory)

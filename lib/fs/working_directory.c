@@ -27,11 +27,12 @@ REPLACEABLE int chdir(const char *path)
 
 static const char *name_of(const struct node *directory)
 {
-	struct entry **entry = directory->directory.parent->directory.entries;
+	const struct directory *parent = &directory->directory.parent->directory;
+	const struct entry *entry = directory_next(parent, "");
 
-	while ((*entry)->node != directory)
-		entry++;
-	return (*entry)->name;
+	while (entry->node != directory)
+		entry = directory_next(parent, entry->name);
+	return entry->name;
 }
 
 /* Puts a slash and `name` in front of `path`, if they fit. */
