@@ -178,6 +178,65 @@ static void append_and_churn(void *arg)
 	CHECK(!close(fd));
 }
 
+CASE(large_folder_stays_in_order)
+{
+	static bool exists[500];
+	char name[32];
+
+	CHECK(!mkdir("/tmp/large", 0700) && !chdir("/tmp/large"));
+	for (int i = 0; i < 3000; i++) {
+		size_t number = rand() % COUNT_OF(exists);
+
+		sprintf(name, "%03zu", number);
+		CHECK(exists[number] ? !rmdir(name) : !mkdir(name, 0700));
+		exists[number] = !exists[number];
+	}
+
+	DIR *folder = opendir(".");
+
+	CHECK(folder && readdir(folder) && readdir(folder));
+	for (size_t number = 0; number < COUNT_OF(exists); number++) {
+		sprintf(name, "%03zu", number);
+		CHECK(!exists[number] || (!strcmp(readdir(folder)->d_name, name) && !rmdir(name)));
+	}
+	CHECK(!readdir(folder) && !closedir(folder) && !chdir("/") && !rmdir("/tmp/large"));
+}
+
+static FILE *shared_stream;
+static atomic_long byte_sum;
+
+static void put_bytes(void *byte)
+{
+	for (int i = 0; i < 5000; i++)
+		CHECK_EQUAL(putc((int)(long)byte - 2, shared_stream),
+			    (unsigned char)((long)byte - 2));
+}
+
+static void get_bytes(UNUSED void *arg)
+{
+	for (int byte; (byte = getc(shared_stream)) != EOF;)
+		byte_sum += byte;
+}
+
+CASE(single_bytes)
+{
+	CHECK((shared_stream = fopen("/tmp/bytes", "w+")));
+	run_gs(4, put_bytes);
+	rewind(shared_stream);
+	run_gs(4, get_bytes);
+	CHECK_EQUAL(byte_sum, 5000L * (254 + 255 + 0 + 1));
+	CHECK(ungetc('u', shared_stream) == 'u' && getc(shared_stream) == 'u');
+
+	CHECK(freopen("/tmp/bytes", "w", shared_stream) &&
+	      !setvbuf(shared_stream, NULL, _IOLBF, 0));
+	flockfile(shared_stream);
+	putc('a', shared_stream);
+	funlockfile(shared_stream);
+	CHECK(putc('b', shared_stream) == 'b' && holds("/tmp/bytes", ""));
+	CHECK(putc('\n', shared_stream) == '\n' && holds("/tmp/bytes", "ab\n"));
+	CHECK(!fclose(shared_stream) && !unlink("/tmp/bytes"));
+}
+
 CASE(many_gs)
 {
 	int counts[8] = {0};
