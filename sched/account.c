@@ -64,6 +64,20 @@ static void answer(struct g *g, void *context)
 	}
 }
 
+/* Interrupts come in between the Gs, unless there is no memory to keep the walk's place in. */
+static void search(struct query *query)
+{
+	struct g_walk *walk = heap_alloc(sizeof(*walk), NEED_LIBC);
+
+	if (!walk)
+		return for_each_g(answer, query, true);
+	for (g_walk_begin(walk); g_walk_step(walk, answer, query); hart_mask()) {
+		g_walk_skip_towards(walk, query->id);
+		hart_unmask();
+	}
+	heap_free(walk);
+}
+
 int g_stats(uint64_t id, struct g_stats *stats)
 {
 	struct query query = {.id = id, .stats = stats};
@@ -75,7 +89,7 @@ int g_stats(uint64_t id, struct g_stats *stats)
 	struct p *p = this_m()->p;
 
 	if (id != this_g()->id) {
-		for_each_g(answer, &query, true);
+		search(&query);
 	} else if (p) {
 		struct task_queue *queue = account_lock(p); /* or another hart might charge it */
 

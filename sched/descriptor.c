@@ -178,3 +178,18 @@ bool g_walk_step(struct g_walk *walk, void (*visit)(struct g *g, void *context),
 	spin_unlock(&all.lock);
 	return g != &walk->end;
 }
+
+void g_walk_skip_towards(struct g_walk *walk, uint64_t id)
+{
+	spin_lock(&all.lock);
+
+	link_t *next = walk->place.all_link.next;
+
+	for (int i = 0; i < 2 * BATCH && next != &walk->end.all_link &&
+			word_load(&container_of(next, struct g, all_link)->id) != id;
+	     i++)
+		next = next->next;
+	unlist(&walk->place);
+	list_append(next, &walk->place.all_link);
+	spin_unlock(&all.lock);
+}

@@ -23,6 +23,8 @@ struct g_walk {
 void g_walk_begin(struct g_walk *walk);
 /* Visits the next live G, with the lock held. If there is none, ends the walk and returns false. */
 bool g_walk_step(struct g_walk *walk, void (*visit)(struct g *g, void *context), void *context);
+/* Passes over a few dozen Gs, and stops before one with this id. */
+void g_walk_skip_towards(struct g_walk *walk, uint64_t id);
 
 /* For a visitor that knows that its G cannot end. */
 void descriptors_unlock(void);

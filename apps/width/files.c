@@ -143,7 +143,7 @@ static void list_folder(long count)
 
 const struct job file_jobs[] = {
 	{"snprintf_string", TEXT_BYTES, per_call, print_string, write_text, LINEAR},
-	{"snprintf_integer", DIGITS, per_call, print_integer, NULL, LINEAR},
+	{"snprintf_integer", "digits", {1, 4, 9, 18}, per_call, print_integer, NULL, LINEAR},
 	{"snprintf_float", DIGITS, per_call, print_float, NULL, LINEAR},
 	{"strtod", DIGITS, per_call, scan_float, write_text, LINEAR},
 	{"fwrite", TEXT_BYTES, per_call, write_stream, write_text, LINEAR},
@@ -152,7 +152,7 @@ const struct job file_jobs[] = {
 	{"getc", TEXT_BYTES, per_item, get_characters, write_text, CONSTANT},
 	{"pwrite_pread", TEXT_BYTES, per_call, write_and_read, write_text, LINEAR},
 	{"open_unlink", FILES, per_call, create_and_remove, open_files, CONSTANT},
-	{"fopen", FILES, per_call, open_stream, open_files, CONSTANT},
+	{"fopen", FILES, per_call, open_stream, open_files, SEARCHES},
 	{"readdir", FILES, per_item, list_folder, open_files, CONSTANT},
 	{0},
 };

@@ -297,6 +297,6 @@ const struct job g_jobs[] = {
 	{"world_stop", MANY_GS, per_call, stop_world, park_gs, CONSTANT},
 	{"world_visit", MANY_GS, per_item, visit, park_gs, CONSTANT},
 	{"statistics", MANY_GS, per_call, look_inside, park_gs, CONSTANT},
-	{"g_stats", MANY_GS, per_call, stats_of_another, park_gs, CONSTANT},
+	{"g_stats", MANY_GS, per_call, stats_of_another, park_gs, SEARCHES},
 	{0},
 };

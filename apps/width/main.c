@@ -94,7 +94,7 @@ static bool run_and_judge(const struct job *job)
 		long size = job->sizes[i];
 
 		allowed = figure * TOLERANCE;
-		if (job->growth == LINEAR && i > 0)
+		if (job->growth != CONSTANT && i > 0)
 			allowed *= (double)size / (double)(job->sizes[i - 1] ?: 1);
 		if (job->prepare)
 			job->prepare(size);
@@ -106,7 +106,7 @@ static bool run_and_judge(const struct job *job)
 
 	bool grows = i > 2 && figure > allowed;
 
-	puts(grows ? " GROWS" : "");
+	puts(grows ? " grows" : job->growth == SEARCHES ? " searches" : "");
 	return !grows;
 }
 

@@ -134,6 +134,6 @@ const struct job socket_jobs[] = {
 	{"tcp_connect", SOCKETS, per_call, connect_and_close, open_streams, CONSTANT},
 	{"poll", SOCKETS, per_call, poll_all, open_streams, LINEAR},
 	{"udp_send", MESSAGE_BYTES, per_call, send_message, open_datagram, LINEAR},
-	{"udp_among", SOCKETS, per_item, send_on_each, open_datagrams, CONSTANT},
+	{"udp_among", SOCKETS, per_item, send_on_each, open_datagrams, SEARCHES},
 	{0},
 };

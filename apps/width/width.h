@@ -8,7 +8,8 @@
 /* How the figure may grow with the size. */
 enum growth {
 	CONSTANT, /* or by a logarithm */
-	LINEAR
+	LINEAR,
+	SEARCHES, /* linear, though the job does not need that: a known limit */
 };
 
 struct job {

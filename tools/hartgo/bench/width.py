@@ -14,7 +14,6 @@ from .table import Table, show
 
 MEMORY_MIB = 6144  # a million Gs, with nothing packed
 SIZES = 4
-GROWS = "GROWS"
 UNDER_OPTIONS = "most=10000 go_with_name yield_floats chan_crowd sleep_crowd g_stats"
 STRETCHES_SHOWN = 5
 
@@ -33,7 +32,7 @@ def row_of(line: str) -> list[str]:
     cells = [f"{int(size):,}: {show(int(figure))}"
              for size, figure in re.findall(r"(\d+): (\d+)", rest)]
     return [f"`{name}`", size_counts, *cells, *[""] * (SIZES - len(cells)),
-            "grows" if GROWS in rest else ""]
+            "".join(re.findall("[a-z]+", rest))]
 
 
 def width_tables(architecture: str) -> list[Table]:
@@ -44,7 +43,7 @@ def width_tables(architecture: str) -> list[Table]:
         by_option = pool.map(lambda option: run_jobs(guest, f"{option} -- {UNDER_OPTIONS}", []),
                              OPTIONS)
         growing = [[f"{row[0]}, `{option}`", *row[1:]] for option, rows in zip(OPTIONS, by_option)
-                   for row in rows if row[-1]]
+                   for row in rows if row[-1] == "grows"]
     places: dict[str, list[str]] = {}
     for length, *addresses in recording.read().stretches:
         names = [f"`{guest.code.function_at(address).name}`" for address in addresses]
