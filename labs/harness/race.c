@@ -45,7 +45,7 @@ static void intrude(void *unused)
 static void arm_at(int64_t origin, int64_t interrupt_time, int64_t phase)
 {
 	hart_mask();
-	for (__auto_type tick = arch_ticks(); arch_ticks() == tick;)
+	for (int64_t tick = clock_now(); clock_now() == tick;)
 		;
 	compute(phase);
 
