@@ -135,8 +135,7 @@ void boot_first(const void *tree, uint64_t firmware_id)
 	arch_start_devices(cpu);
 	console_start();
 
-	options_parse(&options,
-		      dt_string(fdt_path_offset(device_tree, "/chosen"), "bootargs") ?: "");
+	options_parse(&options, dt_string(dt_path("/chosen"), "bootargs") ?: "");
 	start_other_harts();
 	sched_init(&options.sched, run_program);
 	packer_init(options.packing);

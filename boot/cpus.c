@@ -9,13 +9,12 @@ uint64_t cpu_firmware_id(int cpu)
 
 static int next_enabled(int after)
 {
-	int cpu = after >= 0
-			  ? fdt_next_subnode(device_tree, after)
-			  : fdt_first_subnode(device_tree, fdt_path_offset(device_tree, "/cpus"));
+	int cpus = dt_path("/cpus"), cpu = after;
 
+	do
+		cpu = dt_next_child(cpus, cpu);
 	while (cpu >= 0 && (fdt_stringlist_search(device_tree, cpu, "device_type", "cpu") < 0 ||
-			    !dt_is_enabled(cpu)))
-		cpu = fdt_next_subnode(device_tree, cpu);
+			    !dt_is_enabled(cpu)));
 	return cpu;
 }
 

@@ -28,7 +28,7 @@ static void reserve(uintptr_t start, size_t size)
 
 static void find_reserved(void)
 {
-	int parent = fdt_path_offset(device_tree, "/reserved-memory"), node;
+	int parent = dt_path("/reserved-memory");
 	uint64_t start, size;
 
 	reserve(0, NULL_GUARD);
@@ -37,9 +37,8 @@ static void find_reserved(void)
 	for (int i = 0; i < fdt_num_mem_rsv(device_tree); i++)
 		if (!fdt_get_mem_rsv(device_tree, i, &start, &size))
 			reserve(start, size);
-	if (parent >= 0)
-		fdt_for_each_subnode(node, device_tree,
-				     parent) for (int i = 0; dt_reg(node, i, &start, &size); i++)
+	for (int node = -1; (node = dt_next_child(parent, node)) >= 0;)
+		for (int i = 0; dt_reg(node, i, &start, &size); i++)
 			reserve(start, size);
 }
 
@@ -62,10 +61,8 @@ static void visit_unreserved(struct extent ram, size_t first, void (*visit)(uint
 static void visit_free_ram(void (*visit)(uintptr_t start, uintptr_t end))
 {
 	uint64_t start, size;
-	int node;
 
-	fdt_for_each_subnode(node, device_tree, 0)
-	{
+	for (int node = -1; (node = dt_next_child(0, node)) >= 0;) {
 		if (fdt_stringlist_search(device_tree, node, "device_type", "memory") < 0 ||
 		    !dt_is_enabled(node))
 			continue;

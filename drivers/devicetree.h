@@ -9,6 +9,11 @@ extern HIDDEN const void *device_tree;
 
 void dt_start(const void *tree);
 
+/* These return a negative number if there is no such node. A path ends at a ":". */
+int dt_path(const char *path); /* from the root, or from an alias */
+int dt_below(int node, const char *path);
+int dt_next_child(int parent, int after); /* start with -1 */
+
 bool dt_is_enabled(int node);
 /* The next enabled node with this "compatible", or a negative number. Start with -1. */
 int dt_find(int after, const char *compatible);

@@ -49,7 +49,7 @@ static void complete(unsigned irq)
 /* The contexts are listed in order, each as a hart's own controller and an input of it. */
 static int find_context(int cpu)
 {
-	int size, local = fdt_subnode_offset(device_tree, cpu, "interrupt-controller");
+	int size, local = dt_below(cpu, "interrupt-controller");
 	uint32_t phandle = fdt_get_phandle(device_tree, local);
 	const fdt32_t *cells = fdt_getprop(device_tree, node, "interrupts-extended", &size);
 

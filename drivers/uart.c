@@ -17,10 +17,9 @@ const struct uart_driver *uart_driver_for(int node)
 
 int uart_console_node(void)
 {
-	const char *path =
-		dt_string(fdt_path_offset(device_tree, "/chosen"), "stdout-path") ?: "serial0";
+	const char *path = dt_string(dt_path("/chosen"), "stdout-path") ?: "serial0";
 
-	return fdt_path_offset_namelen(device_tree, path, (int)strcspn(path, ":"));
+	return dt_path(path);
 }
 
 int uart_numbered(int number)
@@ -29,7 +28,7 @@ int uart_numbered(int number)
 
 	*strchr(alias, 'N') = (char)('0' + number);
 
-	int node = fdt_path_offset(device_tree, alias);
+	int node = dt_path(alias);
 
 	return node >= 0 && dt_is_enabled(node) && uart_driver_for(node) ? node : -1;
 }

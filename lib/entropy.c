@@ -48,8 +48,7 @@ static void next_block(uint32_t *block, const void *key)
 int _getentropy_r(struct _reent *reent, void *buffer, size_t size)
 {
 	int seed_size;
-	const void *seed = fdt_getprop(device_tree, fdt_path_offset(device_tree, "/chosen"),
-				       "rng-seed", &seed_size);
+	const void *seed = fdt_getprop(device_tree, dt_path("/chosen"), "rng-seed", &seed_size);
 	uint32_t block[BLOCK_WORDS];
 
 	if (size > MAX_REQUEST || !seed || seed_size < KEY_SIZE) {

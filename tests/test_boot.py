@@ -25,7 +25,7 @@ def test_spellings(run, options, count):
     "gomaxprocs=", "gomaxprocs", "gomaxprocs=18446744073709551617", "schedtrace=-5",
     "schedtrace=often", "schedtrace=9999999999999999", "scheddetail=2", "slice=10", "slice=0ms",
     "slice=5years", "slice=99999999999s", "maxcpus=0", "maxcpus=65",
-    "seed=x", "seed=18446744073709551616",
+    "seed=x", "seed=18446744073709551616", "packing=1",
 ])
 def test_bad_value_stops_the_boot(run, option):
     result = run(ARGUMENTS, args=option)

@@ -20,7 +20,8 @@ def test_running_out(run, cpus):
 
 @on_1_2_and_4_harts
 def test_very_many_gs(run, cpus):
-    names = ["hundred_thousand_park", "million_leak_nothing", "own_stacks_leak_nothing"]
+    names = ["hundred_thousand_park", "million_leak_nothing", "own_stacks_leak_nothing",
+             "large_stacks_take_what_they_use"]
     check_cases(run, "scale", names, cpus=cpus, mem="1G", timeout=120)
 
 

@@ -56,3 +56,9 @@ def test_a_run_that_is_interrupted_keeps_its_profile():
 def test_mistakes_are_named(options, message):
     result = profile(*options)
     assert result.returncode == 1 and message in result.stderr and not result.stdout
+
+
+@pytest.mark.parametrize("mem", ["64M", "16G"])
+def test_boot_takes_under_two_million_instructions(mem):
+    report = profile("--from=enter", "--to=main", icount=True, mem=mem).stdout
+    assert 0 < int(re.search(r"1 spans of ([\d,]+)", report)[1].replace(",", "")) < 2_000_000

@@ -21,6 +21,8 @@ LLHTTP_OBJECTS := $(call objects_of,$(LLHTTP_SOURCES))
 VISIBILITY := -fvisibility=hidden
 $(OUT)/objects/lib/%.o $(OUT)/objects/llhttp/%.o: VISIBILITY :=
 $(OUT)/objects/llhttp/%.o: CFLAGS += -I$(OUT)/llhttp/include
+# Inlined, libfdt reads a tree's header once for a name, and not for each letter.
+$(OUT)/objects/dtc/%.o: CFLAGS += -finline-limit=1000 -DFDT_ASSUME_MASK=ASSUME_LATEST
 # Under preempt=call, the checks go in the libraries and in the scheduler's calls. The exceptions are
 # the check itself, what runs before there is an M, and yield, which has its own convention.
 CHECKED := lib/% $(filter-out sched/preempt.c sched/m.c sched/yield.c,$(filter sched/%,$(OWN_SOURCES)))

@@ -7,7 +7,7 @@
 
 uint64_t arch_clock_rate(void)
 {
-	return dt_number(fdt_path_offset(device_tree, "/cpus"), "timebase-frequency", 0);
+	return dt_number(dt_path("/cpus"), "timebase-frequency", 0);
 }
 
 /* Newer trees list the extensions. Older ones have a string, such as "rv64imafdc_zicsr_sstc". */

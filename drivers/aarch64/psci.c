@@ -18,8 +18,7 @@
 /* The device tree says which instruction leads to the firmware. False on any error. */
 static bool call(uint64_t function, uint64_t first, uint64_t second)
 {
-	const char *method =
-		device_tree ? dt_string(fdt_path_offset(device_tree, "/psci"), "method") : NULL;
+	const char *method = device_tree ? dt_string(dt_path("/psci"), "method") : NULL;
 
 	if (!method)
 		return false;

@@ -51,7 +51,7 @@ static void mix_into_key(const uint8_t *bytes, size_t size)
 /* The time and the MAC address are no secret, but tell machines apart where there is no seed. */
 void net_random_start(const uint8_t mac[NETDEV_MAC_SIZE])
 {
-	int size, chosen = fdt_path_offset(device_tree, "/chosen");
+	int size, chosen = dt_path("/chosen");
 	const uint8_t *seed = fdt_getprop(device_tree, chosen, "rng-seed", &size);
 
 	key[1] = time_now();

@@ -68,3 +68,38 @@ CASE(own_stacks_leak_nothing)
 {
 	check_no_leak(10000, (struct g_options){.name = "deep", .stack_limit = 100 * KIB}, finish);
 }
+
+static OPAQUE void descend(long kib)
+{
+	volatile char frame[KIB];
+
+	frame[0] = 1;
+	if (kib)
+		descend(kib - 1);
+	CHECK(frame[0]);
+}
+
+static void go_deep(void *kib)
+{
+	descend((long)kib);
+}
+
+/* A page, and a page table. */
+CASE(large_stacks_take_what_they_use)
+{
+	struct g_options large = {.stack_limit = 8 * MIB};
+	size_t before = memory_stats().used;
+	struct chan *gate = chan_make(0, 0);
+
+	waitgroup_add(&group, 1000);
+	for (int i = 0; i < 1000; i++)
+		CHECK_EQUAL(go_with(large, park, gate), 0);
+	waitgroup_wait(&group);
+	CHECK_RANGE(memory_stats().used - before, 1000 * 8 * KIB, 1000 * 9 * KIB);
+	chan_close(gate);
+	for (long kib = 50; kib < 7500; kib += kib / 2)
+		CHECK_EQUAL(go_with(large, go_deep, (void *)kib), 0);
+	join_all();
+	CHECK_RANGE(memory_stats().used, 0, before + 256 * KIB);
+	chan_free(gate);
+}
