@@ -25,7 +25,8 @@ def check_can_run(settings: Settings) -> None:
     if settings.uart_port:
         claimable_port(settings.uart_port, "UART_PORT")
     if IS_SDK:
-        require_programs(settings.board.architecture, settings.board.qemu_command[0], "setpriv")
+        require_programs(settings.board.architecture, settings.board.qemu_command[0], "setpriv",
+                         *(["gcc"] if settings.icount else []))
 
 
 def run_app(settings: Settings, runner: Runner = run) -> int:

@@ -72,6 +72,17 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
+def host_library(source: Path, *more_flags: str) -> Path:
+    """Compiles one C file into a library for QEMU to load, unless the cache has it."""
+    flags = ["-O2", "-Wall", "-Wextra", "-shared", "-fPIC", "-pthread", *more_flags]
+    library = cache() / f"{source.stem}-{digest(source.read_text(), flags)}.so"
+    with locked(library):
+        if not library.exists():
+            execute("gcc", *flags, source, "-o", f"{library}.partial")
+            Path(f"{library}.partial").rename(library)
+    return library
+
+
 def file_stamps(*files: Path) -> list[tuple[str, int, int]]:
     """A value that changes whenever one of the files is written or replaced."""
     return [(str(file), file.stat().st_size, file.stat().st_ctime_ns) for file in files]

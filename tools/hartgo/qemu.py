@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .devicetree import device_tree_of
-from .host import Failure
+from .host import Failure, host_library
 from .settings import SLOW_DISK, Settings
 from .sources import debian_package, fetch
 
@@ -40,12 +40,23 @@ def qemu_command(settings: Settings, image: Path, extra: Sequence[str] = ()) -> 
     """QEMU itself loads the Image."""
     board = settings.board
     return [
-        *machine_command(settings, 0),
+        *in_turns(settings), *machine_command(settings, 0),
         *([] if board.qemu_makes_device_tree else ["-dtb", str(device_tree_of(board))]),
         *(["-bios", str(fetch(OPENSBI) / OPENSBI_FILE)] if board.qemu_newer_opensbi else []),
         "-kernel", str(image), "-append", boot_options(settings),
         *extra,
     ]
+
+
+def in_turns(settings: Settings) -> list[str]:
+    """Goes before a counted QEMU's name. A run that talks to the outside cannot repeat anyway."""
+    if not settings.icount or (settings.port or settings.uart_port or settings.open_network
+                               or settings.disk):
+        return []
+    library = host_library(Path(__file__).with_name("turns.c"))
+    # LD_PRELOAD cannot hold a path with a space in it.
+    folders = filter(None, [os.environ.get("LD_LIBRARY_PATH"), str(library.parent)])
+    return ["env", f"LD_LIBRARY_PATH={':'.join(folders)}", f"LD_PRELOAD={library.name}"]
 
 
 def machine_command(settings: Settings, fixed_memory_mib: int) -> list[str]:

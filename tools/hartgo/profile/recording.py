@@ -12,7 +12,7 @@ from itertools import compress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ..host import Failure, cache, digest, execute, locked, scratch_folder
+from ..host import Failure, execute, host_library, scratch_folder
 from ..settings import Settings
 from .code import Code
 
@@ -142,11 +142,4 @@ def find_roles(code: Code, span: Span | None) -> dict[Role, list[int]]:
 
 def build_plugin(qemu: str) -> Path:
     release = int(re.findall(r"version (\d+)", execute(qemu, "--version"))[0])
-    flags = ["-O2", "-Wall", "-Wextra", "-shared", "-fPIC", "-pthread",
-             *(["-DBEFORE_QEMU_9"] if release < 9 else [])]
-    plugin = cache() / f"profiler-{digest(PLUGIN_SOURCE.read_text(), flags)}.so"
-    with locked(plugin):
-        if not plugin.exists():
-            execute("gcc", *flags, PLUGIN_SOURCE, "-o", f"{plugin}.partial")
-            Path(f"{plugin}.partial").rename(plugin)
-    return plugin
+    return host_library(PLUGIN_SOURCE, *(["-DBEFORE_QEMU_9"] if release < 9 else []))
