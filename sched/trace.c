@@ -108,6 +108,7 @@ void trace_all_moved(const struct g_list *gs, const void *queue, enum trace_caus
 {
 	struct g *g = gs->first;
 
+	trace_buffer_begin_batch(gs->length);
 	for (size_t i = 0; i < gs->length; i++, g = g->next) {
 		if (cause != WHY_NOTED)
 			note(g, cause, gs->length);

@@ -90,10 +90,19 @@ static NOINLINE void leave_full_page(struct m_trace *trace)
 	trace->page = NULL;
 }
 
+void trace_buffer_begin_batch(size_t count)
+{
+	struct m_trace *trace = this_m()->trace;
+
+	trace->batch_next = word_add(&next_number, count);
+	trace->batch_end = trace->batch_next + count;
+}
+
 void trace_buffer_add(struct trace_record *record)
 {
 	struct m_trace *trace = this_m()->trace;
-	uint64_t number = word_add(&next_number, 1);
+	uint64_t number = trace->batch_next < trace->batch_end ? trace->batch_next++
+							       : word_add(&next_number, 1);
 
 	if (number & CLOSED)
 		return;

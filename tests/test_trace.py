@@ -84,7 +84,7 @@ def test_story_of_three_gs():
      "CALL_BEGIN.NONE CALL_END.NONE P_RELEASE.HAND_OFF BLOCK.NO_P READY.CALL_RETURNED"),
     ("procs", "surplus_ps_take_turns_and_retired_ones_run_nothing", 2, "slice=2ms",
      "GOMAXPROCS.NONE PREEMPT.TURN_ENDED P_RELEASE.TURN_ENDED"),
-    ("world", "counted_stop_is_prompt_among_call_free_loops", 2, "slice=2ms",
+    ("traced", "stop_beside_a_running_g", 2, "",
      "WORLD_STOP.NONE PREEMPT.WORLD_STOP RUN.RESUMED WORLD_START.NONE"),
 ])
 def test_every_mechanism_is_reported(topic, cases, cpus, options, expected):

@@ -40,9 +40,12 @@ def check_complete(trace):
     check_promises(trace)
     assert not trace.lost
     queues, last, holders = Queues(), {}, {}
-    for event in trace.events:
+    for index, event in enumerate(trace.events):
         before = last.get(event.g)
-        if event.kind is Kind.CREATE:
+        if event.kind is Kind.STEAL:
+            loot = trace.events[index + 1:index + 1 + event.count]
+            assert {(move.cause, move.source) for move in loot} == {(Cause.STOLEN, event.source)}
+        elif event.kind is Kind.CREATE:
             assert not before, event
         elif event.kind is Kind.READY:
             assert event.cause in READY_AFTER[before.kind], (before, event)

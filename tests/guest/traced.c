@@ -48,6 +48,23 @@ CASE(often_idle)
 	run_gs(4, sleep_work_and_yield);
 }
 
+static atomic_bool has_begun;
+
+static void nap_until_stopped(UNUSED void *arg)
+{
+	for (has_begun = true; !stop;)
+		m_nap();
+}
+
+CASE(stop_beside_a_running_g)
+{
+	go(nap_until_stopped, NULL);
+	while (!has_begun)
+		m_nap();
+	world_stop();
+	world_start();
+}
+
 static uint64_t order_hash;
 static struct waitgroup finished;
 
