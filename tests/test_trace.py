@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from cases import GUEST, check_cases
+from cases import GUEST
 from conftest import environment
 from hartgo.build import build
 from hartgo.host import ROOT, Failure
@@ -41,8 +41,9 @@ def console_log(app, args, disturb=None, **variables):
 
 
 def trace_command(folder, app=TRACED, stdin=b"", log="", **variables):
-    return subprocess.run(COMMAND, cwd=ROOT, input=stdin, capture_output=True, timeout=600,
-                          env={**environment(app, **variables), "OUT": str(folder), "LOG": str(log)})
+    variables = {**environment(app, **variables), "OUT": str(folder), "LOG": str(log)}
+    return subprocess.run(COMMAND, cwd=ROOT, env=variables, input=stdin, capture_output=True,
+                          timeout=600)
 
 
 def trace_in(folder):
