@@ -91,6 +91,12 @@ def test_someone_elses_makefile(shell, tmp_path):
     assert not (tmp_path / ".cache").exists()
 
 
+def test_debug_takes_a_linked_program(shell):
+    shell("hartgo-cc -O0 -o hello main.c work.c")
+    session = shell("printf 'next\\ninfo gs\\n' | hartgo debug hello").stdout
+    assert 'char note[9] = "none";' in session and "G1  running" in session
+
+
 def test_cmake(shell):
     shell('cmake --toolchain "$SDK/share/hartgo/toolchain.cmake" -B out && cmake --build out')
     assert "100% tests passed" in shell("ctest --test-dir out").stdout

@@ -34,8 +34,7 @@ static void replace(struct editor *e, int start, int end, const char *added)
 		return;
 	move_to(e, start);
 	memmove(e->text + start + count, e->text + end, e->length - end + 1);
-	for (int i = 0; i < count; i++)
-		e->text[start + i] = added[i];
+	memmove(e->text + start, added, count);
 	e->length -= shrinkage;
 	move_to(e, e->length);
 	for (; shrinkage > 0; shrinkage--, e->cursor++)

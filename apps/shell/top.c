@@ -102,13 +102,13 @@ static bool take_sample(struct frame *frame)
 }
 
 /* Returns the number of lines. */
-static int print_frame(const struct frame *frame)
+static int print_frame(const struct frame *frame, const char *hint)
 {
 	print_settings();
-	printf("%zu running, %zu runnable, %zu waiting; CPU %.0f%% of %d%%\n",
+	printf("%zu running, %zu runnable, %zu waiting; CPU %.0f%% of %d%%%s\n",
 	       frame->in_state[G_STATE_RUNNING] + frame->in_state[G_STATE_BLOCKING],
 	       frame->in_state[G_STATE_RUNNABLE], frame->in_state[G_STATE_WAITING],
-	       frame->total_share, 100 * num_cpu());
+	       frame->total_share, 100 * num_cpu(), hint);
 	printf("G         CPU%%  NICE   SWITCHES  STATE               NAME\n");
 	for (const struct row *row = frame->rows; row < frame->rows + frame->row_count; row++)
 		printf("G%-7lu %5.1f  %4d %10lu  %-19s %.*s\n", row->g.id, row->share, row->g.nice,
@@ -150,7 +150,7 @@ void show_top(char **words)
 	for (int shown = 0, lines = 0; goes_on && take_sample(&frame);) {
 		if (lines && !frames) /* up, and clear to the bottom */
 			printf("\033[%dA\033[J", lines);
-		lines = print_frame(&frame);
+		lines = print_frame(&frame, frames ? "" : "; q ends top");
 		if (!frames)
 			goes_on = key_peek(time_now() + PERIOD) == KEY_NONE;
 		else if ((goes_on = ++shown < frames))
