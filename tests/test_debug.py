@@ -20,7 +20,8 @@ def debug(*commands, **variables):
                             input="\n".join(commands) + "\n", stdout=subprocess.PIPE,
                             stderr=subprocess.STDOUT, timeout=BUILD_TIME_LIMIT)
     print(result.stdout)
-    assert "Python Exception" not in result.stdout and "not saved" not in result.stdout
+    assert not re.search(r"Python Exception|not saved|Backtrace stopped| in \?\? ", result.stdout)
+    assert "lwip" not in result.stdout  # the linker has dropped it, but not its descriptions
     return result.stdout.split("(gdb) ")
 
 

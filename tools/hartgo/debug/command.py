@@ -16,6 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..build import Program, build
+from ..elf import copy_for_gdb
 from ..host import TOOLS, Failure, say, scratch_folder
 from ..kernel import require_programs
 from ..machine import Machine
@@ -112,7 +113,9 @@ def run_session(machine: Machine, terminal: Terminal, program: Program, stub: Pa
 
 
 def start_gdb(program: Program, stub: Path, news: socket.socket) -> subprocess.Popen[bytes]:
-    variables = {SOCKET_VARIABLE: stub, ELF_VARIABLE: program.elf, IMAGE_VARIABLE: program.image,
+    elf = stub.with_name(program.elf.name + ".symbols")
+    copy_for_gdb(program.elf, elf)
+    variables = {SOCKET_VARIABLE: stub, ELF_VARIABLE: elf, IMAGE_VARIABLE: program.image,
                  NEWS_VARIABLE: news.fileno(), "PYTHONPATH": TOOLS}
     return subprocess.Popen(
         ["setpriv", "--pdeathsig", "TERM", GDB, "--quiet",

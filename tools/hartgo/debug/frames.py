@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gdb
 import gdb.unwinder
@@ -148,6 +148,19 @@ class EndOfG(gdb.unwinder.Unwinder):
         return caller
 
 
+class WithoutEndFrame:
+    """A frame filter, which hides the frame at address 0 with which EndOfG ends a stack."""
+
+    name, priority, enabled = "hartgo", 0, True
+
+    def filter(self, frames: Iterator[Any]) -> Iterator[Any]:
+        for frame in frames:
+            yield frame
+            if frame.function() == "g_start":
+                return
+
+
 def register() -> None:
     gdb.unwinder.register_unwinder(None, TrapUnwinder())
     gdb.unwinder.register_unwinder(None, EndOfG())
+    gdb.frame_filters[WithoutEndFrame.name] = WithoutEndFrame()
