@@ -102,6 +102,7 @@ def run_session(machine: Machine, terminal: Terminal, program: Program, stub: Pa
         threading.Thread(target=follow_gdb, args=[news, terminal, machine], daemon=True).start()
         try:
             relay_console(machine, terminal, reads_pipes=False)  # a pipe has GDB's commands
+            terminal.give_back()  # GDB may be slow to learn that QEMU has ended
             if machine.decoder.reboots:
                 say("the app reboots, which ends a run under GDB")
             elif machine.decoder.status is not None:
