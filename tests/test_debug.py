@@ -34,6 +34,9 @@ def test_gs_are_listed_and_their_locals_shown():
     assert re.search(r"main \(argc=1.*debuggee.c:\d+\n\d+\s+int number = 0;", start, re.DOTALL)
     assert re.search(r"G1 +running +M0 +'main'\nG2 +chan receive +- +'clear\\x1b\[2J' +channel 0x.*"
                      r"\nG3 +sync.Mutex.Lock +- +locker +mutex 0x\w+, held by G1\nG4 +runnable", gs)
+    assert re.search(r"G4 +runnable +- +spinner\nG5 +sleep +- +sleeper +until 1000000ms", gs)
+    channel = re.search(r"channel (0x\w+)", gs)[1]
+    assert re.search(rf"chan_recv\s+\([^)]*c={channel}", parked)
     assert re.search("P0 +running +M0", ps) and re.search("M0 +running +P0 +G1", ms)
     assert re.search(r'wait_with \(number=21\).*local = 42.*word = "on the stack"', parked,
                      re.DOTALL)

@@ -33,6 +33,12 @@ static void spinner(void *arg)
 		turns += step;
 }
 
+static void sleeper(void *unused)
+{
+	(void)unused;
+	g_sleep_until(1000 * SECOND);
+}
+
 static void all_in_place(int *pointer)
 {
 	*pointer = 1;
@@ -48,6 +54,7 @@ int main(int argc, char **argv)
 	go_with((struct g_options){.name = "clear\033[2J"}, receiver, (void *)21);
 	go(locker, NULL);
 	go(spinner, (void *)7);
+	go(sleeper, NULL);
 	while (!turns || !chan->receivers.first || !mutex.waiters.first)
 		g_sleep(MILLISECOND);
 	g_sleep(10 * MILLISECOND); /* counted, that is time enough for packing=always */

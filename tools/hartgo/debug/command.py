@@ -52,6 +52,9 @@ def debug_app(settings: Settings) -> int:
     except TimedOut:
         say(f"stopped after TIMEOUT={settings.timeout:g} seconds")
         return report_status(TIMED_OUT_STATUS)
+    finally:
+        for number in signal.SIGHUP, signal.SIGTERM:  # or the private folder would be left behind
+            signal.signal(number, signal.SIG_IGN)
 
 
 @contextmanager

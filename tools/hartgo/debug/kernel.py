@@ -8,6 +8,7 @@ from contextlib import suppress
 import gdb
 
 HAS_WAITERS = 1  # in a mutex's owner
+IS_PENDING = 1  # in a timer's home
 
 
 def variable(file: str, name: str) -> gdb.Value:
@@ -84,11 +85,9 @@ def awaited(g: gdb.Value) -> str:
             if holder["status"] != constant("G_DEAD"):
                 return f"mutex {int(mutex):#x}, held by G{int(holder['id'])}"
         return f"mutex {int(mutex):#x}"
-    for status, queue in ("G_CHAN_RECEIVE", "receivers"), ("G_CHAN_SEND", "senders"):
-        if g["status"] == constant(status):
-            offset = gdb.lookup_type("struct chan")[queue].bitpos // 8
-            return f"channel {int(g['awaited']) - offset:#x}"
-    if g["timer"]["wheel"]:
+    if int(g["status"]) in (constant("G_CHAN_RECEIVE"), constant("G_CHAN_SEND")):
+        return f"channel {int(g['awaited']):#x}"
+    if int(g["timer"]["home"]) & IS_PENDING:
         return f"until {int(g['timer']['deadline']) // 1_000_000}ms"
     return ""
 
