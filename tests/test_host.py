@@ -8,6 +8,8 @@ import subprocess
 import pytest
 
 from hartgo.host import BUILD, JOBS, ROOT, execute, locked
+from hartgo.trace.decode import decode
+from trace_model import check_complete
 
 PROGRAMS = ["queues", "idle", "channels", "select", "locks", "timers", "lifetimes", "trace",
             "primitives", "cancellation"]
@@ -102,3 +104,11 @@ def test_the_whole_model(sanitizer, turn, policy):
         harts, ps, time_slice = [(4, 4, 200), (2, 5, 1000), (4, 2, 100), (1, 2, 500)][seed % 4]
         assert run_on_host(build(sanitizer) / "stress", "model", harts, ps, seed, time_slice,
                            policy, mode) == (0, "")
+
+
+@pytest.mark.parametrize("policy", ["go", "cfs", "priority"])
+def test_trace_of_the_whole_model_lacks_nothing(policy):
+    status, output = run_on_host(build("thread") / "stress", "model", 4, 3, 0, 200, policy,
+                                 "async", 256)
+    assert status == 0
+    check_complete(decode(output.encode()))

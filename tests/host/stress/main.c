@@ -139,11 +139,12 @@ int main(int argc, char **argv)
 	    !choose_policy(&options, argc > 6 ? argv[6] : "go") ||
 	    !choose_preemption(&options, argc > 7 ? argv[7] : "async")) {
 		fprintf(stderr,
-			"usage: stress PROGRAM HARTS PS SEED [SLICE_IN_MICROSECONDS [POLICY [PREEMPT]]]\n");
+			"usage: stress PROGRAM HARTS PS SEED [SLICE_IN_MICROSECONDS [POLICY [PREEMPT [TRACE_MIB]]]]\n");
 		return 1;
 	}
 	options.seed = strtoull(argv[4], NULL, 0);
 	options.trace_period = chosen->trace_period;
+	options.trace_size = argc > 8 ? (size_t)atoi(argv[8]) << 20 : 0;
 	interrupt_handlers.device = on_device_interrupt;
 	host_boot(count, &options, run_chosen);
 }
