@@ -9,15 +9,16 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define PART_SIZE 256
 #define PORTION 64 /* of descriptors to look at between two chances for an interrupt */
 
-/* The table */
+/* The table. It grows by parts, as copying it whole would hold interrupts off for long. */
 
-static struct file *first_table[8] = {&console_file, &console_file, &console_file};
+static struct file *first_part[PART_SIZE] = {&console_file, &console_file, &console_file};
 
 static spinlock_t lock; /* not a mutex, whose holder could be preempted with every file waiting */
-static struct file **table = first_table;
-static size_t table_size = ARRAY_SIZE(first_table);
+static struct file **parts[MAX_DESCRIPTORS / PART_SIZE] = {first_part};
+static size_t table_size = PART_SIZE;
 static size_t search_from; /* no descriptor below it is free */
 
 ALWAYS_INLINE void lock_table(void)
@@ -32,37 +33,38 @@ ALWAYS_INLINE void unlock_table(void)
 	hart_unmask();
 }
 
-/* The lock is held for these two. */
+/* The lock is held for these three. */
+ALWAYS_INLINE struct file **slot_of(size_t fd)
+{
+	return &parts[fd / PART_SIZE][fd % PART_SIZE];
+}
+
 static int grow_table(void)
 {
 	if (table_size >= MAX_DESCRIPTORS)
 		return -EMFILE;
 
-	size_t bytes = table_size * sizeof(struct file *);
-	struct file **larger = heap_alloc(2 * bytes, NEED_ORDINARY);
+	struct file **part = heap_alloc(sizeof(first_part), NEED_ORDINARY);
 
-	if (!larger)
+	if (!part)
 		return -ENOMEM;
-	memcpy(larger, table, bytes);
-	memset(larger + table_size, 0, bytes);
-	if (table != first_table)
-		heap_free(table);
-	table = larger;
-	table_size *= 2;
+	parts[table_size / PART_SIZE] = memset(part, 0, sizeof(first_part));
+	table_size += PART_SIZE;
 	return 0;
 }
 
 static int lowest_free_descriptor(size_t least)
 {
 	for (size_t fd = MAX(least, search_from);;) {
-		int error = 0;
+		int error = fd < table_size ? 0 : grow_table();
 
-		while (fd >= table_size && !error)
-			error = grow_table();
-		if (error || !table[fd])
+		if (error || (fd < table_size && !*slot_of(fd)))
 			return error ?: (int)fd;
-		search_from += search_from == fd;
-		if (++fd % PORTION == 0) {
+		if (fd < table_size) {
+			search_from += search_from == fd;
+			fd++;
+		}
+		if (fd >= table_size || fd % PORTION == 0) {
 			unlock_table();
 			lock_table();
 			fd = least <= search_from ? search_from : fd;
@@ -90,7 +92,7 @@ int file_install_with(struct file *file, const struct file_operations *operation
 	int fd = lowest_free_descriptor(0);
 
 	if (fd >= 0)
-		table[fd] = file;
+		*slot_of(fd) = file;
 	unlock_table();
 	if (fd < 0) {
 		close_file(file);
@@ -115,7 +117,7 @@ int file_duplicate(struct file *file, int least)
 	if (!file->descriptors) /* another G has just closed it */
 		fd = -EBADF;
 	if (fd >= 0) {
-		table[fd] = file;
+		*slot_of(fd) = file;
 		file->descriptors++;
 		word_add(&file->references, 1);
 	}
@@ -128,11 +130,11 @@ static bool uninstall(int fd)
 {
 	lock_table();
 
-	struct file *file = (size_t)fd < table_size ? table[fd] : NULL;
+	struct file *file = (size_t)fd < table_size ? *slot_of(fd) : NULL;
 	bool was_last = file && --file->descriptors == 0;
 
 	if (file) {
-		table[fd] = NULL;
+		*slot_of(fd) = NULL;
 		search_from = MIN(search_from, (size_t)fd);
 	}
 	unlock_table();
@@ -147,7 +149,7 @@ struct file *file_get(int fd)
 {
 	lock_table();
 
-	struct file *file = (size_t)fd < table_size ? table[fd] : NULL;
+	struct file *file = (size_t)fd < table_size ? *slot_of(fd) : NULL;
 
 	if (file)
 		word_add(&file->references, 1);
