@@ -1,6 +1,8 @@
 /*
- * A pairing heap: a tree in which no G comes before its parent. `child` is a G's first child, and
- * `sibling` its parent's next. `before` points back along either.
+ * A treap: a search tree by key, in which no G has a higher `priority` than its parent. That number
+ * is random, so the tree is shallow. It saves no work up for a single long call, as a pairing heap
+ * would, because it is used masked. Joining at either end and leaving at the front take a few steps
+ * on average, however long the queue is.
  */
 #include "sched/task_queue.h"
 #include "kernel/base.h"
@@ -35,85 +37,111 @@ bool policy_outranks_if_urgent(const struct task_queue *queue, const struct task
 	return task_is_urgent(first);
 }
 
-/* Makes one of two trees the first child of the other, and returns that. */
-ALWAYS_INLINE struct task *meld(struct task *a, struct task *b)
+enum side {
+	EARLIER,
+	LATER
+};
+
+/* The G just earlier or just later than `task`, or NULL. */
+ALWAYS_INLINE struct task *neighbour(const struct task *task, enum side side)
 {
-	if (!a || !b)
-		return a ?: b;
+	struct task *found = task->children[side];
 
-	bool a_is_first = a->key != b->key ? a->key < b->key : a->order < b->order;
-	struct task *parent = a_is_first ? a : b, *child = a_is_first ? b : a;
-
-	child->before = parent;
-	child->sibling = parent->child;
-	if (child->sibling)
-		child->sibling->before = child;
-	parent->child = child;
-	return parent;
+	if (found) {
+		while (found->children[!side])
+			found = found->children[!side];
+		return found;
+	}
+	while (task->parent && task->parent->children[side] == task)
+		task = task->parent;
+	return task->parent;
 }
 
-/* In pairs from the left, then the pairs from the right, which keeps the tree shallow. */
-static struct task *meld_children(struct task *child)
+/* Hangs `subtree`, which may be empty, where `task` hangs now. */
+ALWAYS_INLINE void replace(struct task_queue *queue, const struct task *task, struct task *subtree)
 {
-	struct task *pairs = NULL, *tree = NULL;
+	struct task *parent = task->parent;
 
-	while (child) {
-		struct task *second = child->sibling, *rest = second ? second->sibling : NULL;
-		struct task *pair = meld(child, second);
-
-		pair->sibling = pairs;
-		pairs = pair;
-		child = rest;
-	}
-	for (struct task *next; pairs; pairs = next) {
-		next = pairs->sibling;
-		tree = meld(tree, pairs);
-	}
-	return tree;
+	*(parent ? &parent->children[parent->children[LATER] == task] : &queue->root) = subtree;
+	if (subtree)
+		subtree->parent = parent;
 }
 
-static void set_tree(struct task_queue *queue, struct task *tree)
+/* Makes a G the parent of its parent. The order stays. */
+ALWAYS_INLINE void rotate_up(struct task_queue *queue, struct task *task)
 {
-	if (tree)
-		tree->sibling = tree->before = NULL;
-	queue->first = tree;
+	struct task *parent = task->parent;
+	enum side side = parent->children[LATER] == task;
+	struct task *between = task->children[!side];
+
+	replace(queue, parent, task);
+	parent->children[side] = between;
+	if (between)
+		between->parent = parent;
+	task->children[!side] = parent;
+	parent->parent = task;
+}
+
+/* Among equal keys it goes last. */
+static void insert_among_others(struct task_queue *queue, struct task *task)
+{
+	struct task *parent = queue->last, **link = &parent->children[LATER];
+
+	if (task->key >= parent->key) {
+		queue->last = task;
+	} else if (task->key < queue->first->key) {
+		parent = queue->first;
+		link = &parent->children[EARLIER];
+		queue->first = task;
+	} else {
+		for (link = &queue->root; *link; link = &parent->children[task->key >= parent->key])
+			parent = *link;
+	}
+	*link = task;
+	task->parent = parent;
+	while (task->parent && task->parent->priority < task->priority)
+		rotate_up(queue, task);
 }
 
 void task_queue_insert(struct task_queue *queue, struct task *task)
 {
-	task->child = NULL;
-	task->order = queue->orders++;
+	task->parent = task->children[EARLIER] = task->children[LATER] = NULL;
+	task->priority = random_next(&queue->priorities);
 	task->weight = nice_weight(task->nice);
 	word_store(&task->queue, queue);
-	set_tree(queue, meld(queue->first, task));
 	count_up(&queue->length, 1);
 	count_up(&queue->weight, task->weight);
+	if (queue->root)
+		insert_among_others(queue, task);
+	else
+		queue->root = queue->first = queue->last = task;
+}
+
+static void remove_from_others(struct task_queue *queue, struct task *task)
+{
+	struct task **children = task->children;
+
+	if (task == queue->first)
+		queue->first = neighbour(task, LATER);
+	if (task == queue->last)
+		queue->last = neighbour(task, EARLIER);
+	while (children[EARLIER] && children[LATER])
+		rotate_up(queue, children[children[LATER]->priority > children[EARLIER]->priority]);
+	replace(queue, task, children[EARLIER] ?: children[LATER]);
 }
 
 void task_queue_remove(struct task_queue *queue, struct task *task)
 {
-	struct task *rest = task == queue->first ? NULL : queue->first;
-
-	if (rest) {
-		*(task->before->child == task ? &task->before->child : &task->before->sibling) =
-			task->sibling;
-		if (task->sibling)
-			task->sibling->before = task->before;
-	}
-	set_tree(queue, meld(rest, meld_children(task->child)));
 	word_store(&task->queue, NULL);
 	count_up(&queue->length, -1);
 	count_up(&queue->weight, -task->weight);
+	if (queue->length)
+		remove_from_others(queue, task);
+	else
+		queue->root = queue->first = queue->last = NULL;
 }
 
 struct task *task_queue_next(const struct task *task)
 {
-	if (task->child)
-		return task->child;
-	while (task && !task->sibling) {
-		while (task->before && task->before->child != task) /* back along its siblings */
-			task = task->before;
-		task = task->before; /* and up */
-	}
-	return task ? task->sibling : NULL;
+	return neighbour(task, LATER);
 }

@@ -1,6 +1,8 @@
 #include "sched/waitq.h"
 #include "sched/gqueue.h"
 
+#define READY_PORTION 16 /* under a policy, readying a G takes hundreds of instructions */
+
 bool waitq_finish_contested_wait(waitq_t *q, spinlock_t *lock, int64_t deadline)
 {
 	waiter_t *w = &this_g()->waiter;
@@ -34,7 +36,7 @@ void ready_all(struct g_list gs)
 {
 	for (struct g *g; (g = g_list_pop(&gs));) {
 		ready(g);
-		if (gs.length % PORTION == PORTION - 1) {
+		if (gs.length % READY_PORTION == READY_PORTION - 1) {
 			hart_unmask();
 			hart_mask();
 		}

@@ -13,7 +13,7 @@ from job_model import Machine, random_jobs_with_io
 OWN_POLICIES = """
 #include <hartgo/policy.h>
 static int64_t longest(struct task_queue *queue, struct task *task) { return -task->burst; }
-static int64_t crash(struct task_queue *queue, struct task *task) { return task->child->key; }
+static int64_t crash(struct task_queue *queue, struct task *task) { return task->parent->key; }
 POLICY(ljf, .key = longest);
 POLICY(broken, .key = crash);
 /* POLICY(absent, .key = longest); */

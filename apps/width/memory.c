@@ -83,7 +83,7 @@ static double percent_used(const struct job *job, long size)
 static void collect_list(long length)
 {
 	for (long i = 0; i < length; i++) {
-		void **node = gc_alloc(2 * sizeof(void *));
+		void **node = gc_alloc(128);
 
 		MUST(node);
 		*node = block;
@@ -184,7 +184,7 @@ const struct job memory_jobs[] = {
 	 CONSTANT},
 	{"gc_alloc",
 	 "objects",
-	 {10, 1000, 100000, 1000000},
+	 {10, 10000, 100000, 300000},
 	 per_item,
 	 collect_list,
 	 NULL,

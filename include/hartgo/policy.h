@@ -40,11 +40,11 @@ struct task {
 	uint64_t switches;
 
 	/* Private. */
-	struct task *child, *sibling, *before;
+	struct task *parent, *children[2];
 	struct task_queue *queue;
-	uint64_t order;
 	int64_t since;
 	int weight;
+	uint32_t priority;
 	void *g, *running_on;
 	uint64_t trace_other;
 	uint8_t trace_cause;
@@ -63,7 +63,8 @@ struct task_queue {
 
 	/* Private. */
 	struct hartgo_spinlock lock;
-	uint64_t orders, random;
+	struct task *root, *last;
+	uint64_t priorities, random;
 	int64_t gift_clock;
 	const struct task *last_moved_in;
 };
@@ -102,7 +103,8 @@ struct policy {
 /* Linux's weights: each step of nice is worth about a quarter more. */
 int nice_weight(int nice) HARTGO_SYMBOL(nice_weight);
 
-/* Visits every queued G, in no useful order: start with queue->first. NULL after the last. */
+/* Visits every queued G, in the order of their keys: start with queue->first. NULL after the last.
+ */
 struct task *task_queue_next(const struct task *task) HARTGO_SYMBOL(task_queue_next);
 
 /* From the seed that the boot option gives. */
