@@ -11,7 +11,7 @@
 
 #define BATCH_PAGES 1024
 #define PORTION_BUDGET 5000
-#define SKIP_COST 20
+#define SKIP_COST 50
 #define ALWAYS_PERIOD (200 * MICROSECOND)
 
 #define front_hand descriptor_marks[0]

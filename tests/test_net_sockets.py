@@ -142,6 +142,12 @@ def test_echo_through_the_device_is_exact_and_leaks_nothing(guest):
         assert memory_used(live) - before < 300_000
 
 
+def test_echo_is_exact_while_stacks_are_packed(guest):
+    with guest(PROGRAMS / "echo.c", cpus=3, args="ip=10.0.2.15 packing=always") as live:
+        live.wait_for("listening")
+        check_echo([connect(live.port) for _ in range(8)], 1 << 17)
+
+
 def test_without_a_device_the_cause_is_named():
     settings = read_settings({"APP": "httpd", "CPUS": "1"})
     settings = replace(settings, board=replace(settings.board, qemu_network=[]))
