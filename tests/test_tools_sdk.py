@@ -140,6 +140,7 @@ def test_refusal_names_its_cause(shell, line, words):
 def test_trace_needs_no_download(shell, tmp_path):
     shell("make CC=hartgo-cc && OUT=seen hartgo trace hello -- x 2>errors", status=2)
     assert "d3js.org" in (tmp_path / "seen/trace.html").read_text()
+    shell("hartgo trace --log seen/trace.log --out again && cmp seen/trace.html again/trace.html")
     assert not (tmp_path / ".cache/hartgo/sources").exists()
 
 

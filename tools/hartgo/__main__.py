@@ -15,7 +15,7 @@ from .profile.command import run_profiled
 from .qemu import check_emulated, check_image_fits, claimable_port, qemu_command
 from .runner import Runner, run
 from .settings import Settings, read_settings
-from .trace.command import saved_log, trace
+from .trace.command import trace, trace_from_log
 
 
 def check_can_run(settings: Settings) -> None:
@@ -66,7 +66,9 @@ COMMANDS: dict[str, Callable[[Settings], int]] = {
 
 def main() -> int:
     command = read_command_line(COMMANDS)
-    if IS_SDK and not os.environ.get("APP") and not (command == "trace" and saved_log()):
+    if command == "trace" and (log := os.environ.get("LOG", "").strip()):
+        return trace_from_log(log)
+    if IS_SDK and not os.environ.get("APP"):
         raise Failure(f"which program? Try: hartgo {command} FILE")
     if os.environ.get("LAB") and not IS_SDK:
         use_lab(keeps_program=command == "build")

@@ -16,19 +16,16 @@ from .decode import decode
 from .events import Cause, Kind, Trace
 
 
-def saved_log() -> Path | None:
-    name = os.environ.get("LOG", "").strip()
-    if name and not expand_path(name).is_file():
+def trace_from_log(name: str) -> int:
+    """Needs no app, and so none of the settings."""
+    if not expand_path(name).is_file():
         raise Failure(f"bad LOG={name!r}: expected a file that holds a console's output")
-    return expand_path(name) if name else None
+    write_files(expand_path(name).read_bytes(), prepare_directory())
+    return 0
 
 
 def trace(settings: Settings, run_app: Callable[[Settings, Runner], int]) -> int:
-    log_file, directory = saved_log(), prepare_directory(settings.out)
-    if log_file:
-        write_files(log_file.read_bytes(), directory)
-        return 0
-    capture = Capture()
+    directory, capture = prepare_directory(), Capture()
     status = run_app(replace(settings, args=f"trace=1 {settings.args}"), capture.run)
     if log := capture.log():
         (directory / "trace.log").write_bytes(log)
@@ -38,10 +35,11 @@ def trace(settings: Settings, run_app: Callable[[Settings, Runner], int]) -> int
     return report_status(status or int(not log))
 
 
-def prepare_directory(directory: Path | None) -> Path:
+def prepare_directory() -> Path:
     """Before the run, which a bad name should not waste."""
-    if not directory:
+    if not (name := os.environ.get("OUT", "").strip()):
         raise Failure("trace needs OUT=DIR, the folder for trace.html and trace.json")
+    directory = expand_path(name)
     try:
         directory.mkdir(parents=True, exist_ok=True)
     except OSError as error:
