@@ -56,7 +56,7 @@ static struct g *take_from_ring_or_global(struct p *p)
 	return g;
 }
 
-static void send_to_back(struct g *g)
+static NOINLINE void send_to_back(struct g *g)
 {
 	if (!g)
 		return;
@@ -174,6 +174,13 @@ static enum pick_path path_after(const struct m *m, const struct p *p)
 	return p->favouring_since || g_queue_length(&m->pinned) ? THOROUGH_PATH : WOKEN_PATH;
 }
 
+static NOINLINE void start_timing(struct m *m, struct p *p, struct g *g)
+{
+	account_switch(p, g);
+	if (g && is_only_timed(g) && path_after(m, p) == QUICK_PATH)
+		m->path = TIMED_PATH;
+}
+
 static NOINLINE struct g *pick_in_order_of_urgency(struct p *p)
 {
 	struct m *m = this_m();
@@ -201,13 +208,10 @@ static NOINLINE struct g *pick_in_order_of_urgency(struct p *p)
 		g = pick_favoured(m, p);
 
 	m->ready_queue = p->favouring_since ? NULL : &p->runq;
-	if (gs_are_timed()) {
-		account_switch(p, g);
-		if (g && is_only_timed(g) && path_after(m, p) == QUICK_PATH)
-			m->path = TIMED_PATH;
-	} else if (g && !word_load(&g->traits)) {
+	if (gs_are_timed())
+		start_timing(m, p, g);
+	else if (g && !word_load(&g->traits))
 		m->path = path_after(m, p);
-	}
 	return g;
 }
 
@@ -226,8 +230,10 @@ struct g *pick_thoroughly(struct p *p)
 {
 	struct m *m = this_m();
 
-	if (m->path != WOKEN_PATH)
-		return m->path == TIMED_PATH ? pick_timed(p) : pick_in_order_of_urgency(p);
+	if (m->path >= THOROUGH_PATH)
+		return pick_in_order_of_urgency(p);
+	if (m->path == TIMED_PATH)
+		return pick_timed(p);
 	if (ordinary_g_waits(p))
 		return pick_in_order_of_urgency(p);
 
