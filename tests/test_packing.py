@@ -19,7 +19,7 @@ def test_packing_keeps_a_realtime_g_on_time(run):
 
 
 def test_touches_race_with_the_packer(run):
-    check_cases(run, "packing_races", options="packing=always", cpus=4, timeout=120)
+    check_cases(run, "packing_races", options="packing=always slice=100us", cpus=4)
 
 
 @pytest.mark.parametrize("topic", ["channels", "locks", "pthread_locks", "pthread_threads"])

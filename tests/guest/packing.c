@@ -200,12 +200,13 @@ CASE(pages_below_the_stack_pointer_are_freed)
 /* From none to two pages are in use, and every offset in a page has its turn. */
 static void wait_at_some_depth(long number)
 {
-	volatile uintptr_t frame[1 + number % 1024];
+	size_t words = 1 + number % 1024;
+	volatile uintptr_t frame[words];
 
-	for (size_t i = 0; i < COUNT_OF(frame); i++)
+	for (size_t i = 0; i < words; i++)
 		frame[i] = number ^ i;
 	wait_at_gate(number);
-	for (size_t i = 0; i < COUNT_OF(frame); i++)
+	for (size_t i = 0; i < words; i++)
 		CHECK(frame[i] == (number ^ i));
 }
 

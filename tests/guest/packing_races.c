@@ -80,10 +80,11 @@ CASE(no_write_is_lost)
 /* Naps or is preempted at each depth, on the way down and on the way up. */
 static OPAQUE void dive(int depth, unsigned *seed)
 {
-	volatile uintptr_t frame[1 + rand_r(seed) % 200];
+	size_t words = 1 + rand_r(seed) % 200;
+	volatile uintptr_t frame[words];
 	uintptr_t key = rand_r(seed);
 
-	for (size_t i = 0; i < COUNT_OF(frame); i++)
+	for (size_t i = 0; i < words; i++)
 		frame[i] = key + i;
 	if (rand_r(seed) % 8 == 0)
 		nap(seed);
@@ -91,7 +92,7 @@ static OPAQUE void dive(int depth, unsigned *seed)
 		dive(depth - 1, seed);
 	if (rand_r(seed) % 8 == 0)
 		nap(seed);
-	for (size_t i = 0; i < COUNT_OF(frame); i++)
+	for (size_t i = 0; i < words; i++)
 		CHECK(frame[i] == key + i);
 }
 
