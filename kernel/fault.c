@@ -19,9 +19,11 @@ static void make_room_in_fault(void)
 
 	hart_mask();
 	arch_flush_tlb(); /* a fault on a page that has been mapped meanwhile could not nest */
-	if (!masked)	  /* then the G holds no lock after all */
-		for (pool_reclaim(); shortage_is_dire() && pool_destroy_portion();)
+	if (!masked) {	  /* then the G holds no lock after all */
+		pool_reclaim();
+		while (shortage_is_dire() && pool_destroy_portion())
 			;
+	}
 	shortage_pack_now();
 	hart->masked = masked;
 	hart->turned_away = turned_away;

@@ -120,12 +120,25 @@ static void free_copy(void **copy)
 	hart_restore_mask(was_masked);
 }
 
-void pack_free_entry(uint64_t entry)
+static void free_entry(uint64_t entry)
 {
 	if (is_packed(entry))
 		free_copy((void **)copy_in(entry).bytes);
 	else if (entry)
 		page_free(page_in(entry));
+}
+
+void pack_free_pages(uintptr_t address, uintptr_t end)
+{
+	while (address < end) {
+		uintptr_t stop = MIN(end, round_down(address, LEAF_TABLE_SPAN) + LEAF_TABLE_SPAN);
+		uint64_t *entry = pagetable_leaf(address);
+
+		for (uint64_t *last = entry + (stop - address) / PAGE_SIZE; entry < last; entry++)
+			if (word_load(entry))
+				free_entry(word_swap(entry, 0));
+		address = stop;
+	}
 }
 
 /* The packer's side */
@@ -144,7 +157,7 @@ static void pack_page(uint64_t *entry, uint64_t frozen, struct copy copy)
 		page_free(page_in(frozen));
 		count_up(&counts.packs, copy.size != 0);
 	} else {
-		pack_free_entry(packed);
+		free_entry(packed);
 	}
 }
 
@@ -219,7 +232,7 @@ void pack_fill(uint64_t *entry, void *page)
 	if (!word_cas(entry, seen, pte_make((uintptr_t)page, MAP_DATA)))
 		page_free(page);
 	else if (seen)
-		pack_free_entry(seen);
+		free_entry(seen);
 }
 
 /* Looking without touching */

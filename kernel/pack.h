@@ -62,8 +62,8 @@ bool pack_thaw(uint64_t *entry);
 /* Maps `page` there, with what was packed, if anything. Frees it if another hart was faster. */
 void pack_fill(uint64_t *entry, void *page);
 
-/* Frees the page or the copy that an entry held. */
-void pack_free_entry(uint64_t entry);
+/* Unmaps addresses, and frees the pages or the copies that they had. May be called unmasked. */
+void pack_free_pages(uintptr_t address, uintptr_t end);
 
 bool stack_is_packed(const void *address);
 /*

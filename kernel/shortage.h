@@ -41,8 +41,7 @@ void shortage_finish_packing(void);
 void shortage_request_portion(void); /* if memory is short */
 void shortage_serve_request(void);
 
-/* A loop over what may lie on many stacks stops for this, or it would unpack faster than it pays.
- */
+/* A loop that touches many stacks stops for this, or it would unpack faster than it pays. */
 ALWAYS_INLINE bool shortage_portion_is_due(void)
 {
 	return unlikely(word_load(&this_hart()->requests) & HART_PACK);

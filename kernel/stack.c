@@ -80,11 +80,8 @@ void stack_destroy(struct stack *stack)
 void stack_shed(struct stack *stack)
 {
 	uintptr_t lowest = (uintptr_t)__builtin_frame_address(0) - G_STACK_DEFAULT - PAGE_SIZE;
-	struct vm_range range;
 
-	vm_find((uintptr_t)stack, &range);
-	if (lowest > vm_lowest_page(&range))
-		vm_shrink_to(round_down(lowest, PAGE_SIZE));
+	vm_shrink_to(stack, round_down(lowest, PAGE_SIZE));
 }
 
 void stacks_init(void)

@@ -258,27 +258,14 @@ bool vm_grow_to(uintptr_t address)
 	return true;
 }
 
-static void free_pages(uintptr_t address, uintptr_t end)
+void vm_shrink_to(const void *stack, uintptr_t address)
 {
-	while (address < end) {
-		uintptr_t stop = MIN(end, round_down(address, BLOCK_SIZE) + BLOCK_SIZE);
-		uint64_t *entry = pagetable_leaf(address);
-
-		for (uint64_t *last = entry + (stop - address) / PAGE_SIZE; entry < last; entry++)
-			if (word_load(entry))
-				pack_free_entry(word_swap(entry, 0));
-		address = stop;
-	}
-}
-
-void vm_shrink_to(uintptr_t address)
-{
-	struct run *run = run_at(address);
+	struct run *run = run_at((uintptr_t)stack);
 	uintptr_t end = run->first_slot + run->stride, lowest = end - word_load(&run->depth);
 
-	if (run->range_size / PAGE_SIZE <= MAX_SHARED_PAGES)
+	if (address <= lowest || run->range_size / PAGE_SIZE <= MAX_SHARED_PAGES)
 		return;
-	free_pages(lowest, address);
+	pack_free_pages(lowest, address);
 	word_store(&run->depth, end - address);
 }
 
@@ -288,7 +275,7 @@ void vm_release(void *start)
 	uint64_t slot = BIT(((uintptr_t)start - run->first_slot) / run->stride);
 	uintptr_t end = (uintptr_t)start + run->range_size;
 
-	free_pages(end - run->depth, end);
+	pack_free_pages(end - run->depth, end);
 
 	bool was_masked = hart_save_mask();
 

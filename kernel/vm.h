@@ -35,7 +35,7 @@ bool vm_populate(void *start, size_t size, enum need need);
 bool vm_grow_to(uintptr_t address);
 /* Frees the pages below `address` of a large stack that is about to be released. May be unmasked.
  */
-void vm_shrink_to(uintptr_t address);
+void vm_shrink_to(const void *stack, uintptr_t address);
 /* Frees a range and its pages. */
 void vm_release(void *start);
 /* Frees the records of released ranges that every TLB has dropped since. Called unmasked. */
