@@ -5,9 +5,9 @@
 #include "kernel/vm.h"
 #include "lib/program.h"
 #include "sched/alarm.h"
+#include "sched/express.h"
 #include "sched/m.h"
 #include "sched/packer.h"
-#include "sched/preempt.h"
 
 #include <string.h>
 

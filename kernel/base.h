@@ -61,7 +61,9 @@ static inline int lowest_set_bit(uint64_t bits)
 /* `duration` after `time`, or FOREVER if that does not fit. `time` is not negative. */
 static inline int64_t time_after(int64_t time, int64_t duration)
 {
-	return duration > FOREVER - time ? FOREVER : time + duration;
+	int64_t sum = (int64_t)((uint64_t)time + (uint64_t)duration);
+
+	return unlikely(sum < 0 && duration > 0) ? FOREVER : sum;
 }
 
 /* A linear congruential generator's better half. Each `stream` of a seed starts far from the

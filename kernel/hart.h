@@ -46,8 +46,9 @@ _Static_assert(offsetof(struct hart, wheel) == HARTGO_HART_WHEEL,
 /* How interrupts reach the layers above. All run masked. */
 struct interrupt_handlers {
 	void (*device)(void);
-	void (*alarm)(void);  /* it must set the alarm again */
-	void (*finish)(void); /* last in each interrupt. It may switch to another G */
+	void (*alarm)(void); /* it must set the alarm again */
+	/* Last in each interrupt. It may switch to another G. `was_asked` is true after an IPI. */
+	void (*finish)(bool was_asked);
 };
 
 extern HIDDEN struct hart *harts[MAX_HARTS];

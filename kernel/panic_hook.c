@@ -55,6 +55,12 @@ static void refuse_interrupt(void)
 	panic("it called the scheduler");
 }
 
+static void refuse_finish(bool was_asked)
+{
+	(void)was_asked;
+	refuse_interrupt();
+}
+
 const char *panic_hook_run(void)
 {
 	if (!word_load(&current_hook))
@@ -65,8 +71,8 @@ const char *panic_hook_run(void)
 
 	if (!hook->function)
 		return NULL;
-	interrupt_handlers.device = interrupt_handlers.alarm = interrupt_handlers.finish =
-		refuse_interrupt;
+	interrupt_handlers =
+		(struct interrupt_handlers){refuse_interrupt, refuse_interrupt, refuse_finish};
 	if (!setjmp(way_back)) {
 		is_running = true;
 		isolation = arch_isolate(hook->fault_stack);

@@ -35,28 +35,34 @@ static void check_running_g(struct m *m, int64_t now)
 	m->slice_check = FOREVER;
 	if (m->p)
 		check_slice(m, now);
+	m->path = THOROUGH_PATH; /* the others know nothing of slices and turns */
 	/* Also without a P: an emulator's harts take turns at alarms, and one with none keeps its
 	 * turn. */
 	if (is_blocking)
 		m->slice_check = MIN(m->slice_check, now + 2 * SHORT_CALL);
 }
 
+static NOINLINE void see_to_the_rest(struct m *m, int64_t now)
+{
+	if (now >= m->slice_check || word_load(&m->current->traits) & G_BLOCKING)
+		check_running_g(m, now);
+	if (now >= m->trace_due)
+		m->trace_due = schedtrace_print(now);
+}
+
 void alarm_rang(void)
 {
 	struct m *m = this_m();
-	int64_t now = clock_now();
+	int64_t now = clock_now(), next_visit = FOREVER;
 
-	for (int i = m->watched_count - 1; i >= 0; i--) {
-		struct p *p = m->watched[i];
-
-		if (likely(word_load(&p->m) == m))
-			timers_fire(p, now);
+	for (struct p **p = m->watched + m->watched_count; p-- != m->watched;) {
+		if (likely(word_load(&(*p)->m) == m))
+			next_visit = MIN(timers_fire(&(*p)->wheel, now), next_visit);
 		else
-			m->watched[i] = m->watched[--m->watched_count];
+			*p = m->watched[--m->watched_count];
 	}
-	if (unlikely(now >= m->slice_check || word_load(&m->current->traits) & G_BLOCKING))
-		check_running_g(m, now);
-	if (unlikely(now >= m->trace_due))
-		m->trace_due = schedtrace_print(now);
-	alarm_update(m);
+	if (unlikely(now >= MIN(m->slice_check, m->trace_due) ||
+		     word_load(&m->current->traits) & G_BLOCKING))
+		see_to_the_rest(m, now);
+	alarm_set(MIN(next_visit, MIN(m->slice_check, m->trace_due)));
 }

@@ -3,14 +3,17 @@
  * for one, and no timer will start one, nothing will ever happen.
  */
 #include "sched/deadlock.h"
+#include "sched/awaited.h"
 #include "sched/descriptor.h"
 #include "sched/idle.h"
 #include "sched/report.h"
 #include "sched/timer.h"
-#include "sched/wheel.h"
 #include "sched/woken.h"
 
 #define MAX_BACKTRACES 20
+
+/* The G whose timer the last search found. While it waits for one, no search is needed. */
+static const struct g *witness;
 
 static bool all_ms_are_idle(void)
 {
@@ -30,8 +33,19 @@ static bool some_g_waits_outside(void)
 static bool will_start_g(const struct timer *t)
 {
 	const struct g *g = timer_owner(t);
+	bool will = t->deadline != FOREVER && !(g && word_load(&g->traits) & G_SYSTEM);
 
-	return t->deadline != FOREVER && !(g && g->traits & G_SYSTEM);
+	if (will && g)
+		word_store(&witness, g);
+	return will;
+}
+
+static bool witness_still_waits(void)
+{
+	const struct g *g = word_load(&witness);
+
+	return g && g_is_alive(g) && wait_deadline(g) != FOREVER &&
+	       !(word_load(&g->traits) & G_SYSTEM);
 }
 
 static bool some_timer_starts_g(void)
@@ -70,7 +84,7 @@ static void print_waiting_g(struct g *g, void *unused)
 
 void check_for_deadlock(void)
 {
-	if (!all_ms_are_idle() || some_g_waits_outside())
+	if (!all_ms_are_idle() || witness_still_waits() || some_g_waits_outside())
 		return;
 	spin_lock(&sched.lock);
 	if (all_ms_are_idle() && !some_g_waits_outside() && !some_timer_starts_g() &&

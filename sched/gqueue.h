@@ -49,16 +49,20 @@ ALWAYS_INLINE void g_queue_join(struct g_queue *queue, struct g_list more)
 	spin_unlock(&queue->lock);
 }
 
-ALWAYS_INLINE struct g *g_queue_pop(struct g_queue *queue)
+/* For a queue that is seldom empty. */
+ALWAYS_INLINE struct g *g_queue_lock_and_pop(struct g_queue *queue)
 {
-	if (!g_queue_length(queue))
-		return NULL;
 	spin_lock(&queue->lock);
 
 	struct g *g = g_list_pop(&queue->list);
 
 	spin_unlock(&queue->lock);
 	return g;
+}
+
+ALWAYS_INLINE struct g *g_queue_pop(struct g_queue *queue)
+{
+	return g_queue_length(queue) ? g_queue_lock_and_pop(queue) : NULL;
 }
 
 /* Takes up to `most` Gs from the front. */

@@ -42,14 +42,14 @@ struct m *choose_idle_m(void)
 	return sched.idle_ms ? m_by_id(lowest_set_bit(sched.idle_ms)) : NULL;
 }
 
-static void change_idle_count(struct p *p, int change, bool spinning)
+ALWAYS_INLINE void change_idle_count(struct p *p, int change, bool spinning)
 {
 	word_add(&sched.wake_balance, change + (p->spinning - spinning) * SPINNER_WEIGHT);
 	word_store(&p->spinning, spinning);
 }
 
 /* A hart keeps to one P where it can, because it is watching that P's timers already. */
-static struct p *take_idle_p_as(const struct m *m, bool spinning)
+ALWAYS_INLINE struct p *take_idle_p_as(const struct m *m, bool spinning)
 {
 	if (list_is_empty(&sched.idle_ps))
 		return NULL;
@@ -75,12 +75,17 @@ void make_p_idle(struct p *p)
 	change_idle_count(p, 1, false);
 }
 
-void offer_p(struct p *p, struct m *m)
+ALWAYS_INLINE void pair(struct p *p, struct m *m)
 {
 	word_store(&sched.idle_ms, sched.idle_ms & ~BIT(m->hart.id));
 	word_store(&sched.hungry_ms, sched.hungry_ms & ~BIT(m->hart.id));
 	word_store(&p->status, P_RUNNING);
 	word_store(&p->m, m);
+}
+
+void offer_p(struct p *p, struct m *m)
+{
+	pair(p, m);
 	if (m != this_m()) {
 		TRACE(trace_wake_m(m, p));
 		ms_to_wake |= BIT(m->hart.id);
@@ -132,6 +137,13 @@ bool start_idle_p_with(struct g_list *gs)
 	return p;
 }
 
+ALWAYS_INLINE void hold(struct m *m, struct p *p)
+{
+	word_store_release(&m->p, p);
+	m->hart.wheel = &p->wheel;
+	m->ready_queue = &p->runq;
+}
+
 bool m_accept_offer(struct m *m)
 {
 	struct p *p = word_load_acquire(&m->offered);
@@ -139,11 +151,23 @@ bool m_accept_offer(struct m *m)
 	if (!p)
 		return false;
 	word_store(&m->offered, NULL);
-	word_store_release(&m->p, p);
-	m->hart.wheel = &p->wheel;
-	m->ready_queue = &p->runq;
+	hold(m, p);
 	TRACE(trace_event(TRACE_P_ACQUIRE, WHY_NONE, 0));
 	return true;
+}
+
+bool leave_idleness(struct m *m)
+{
+	spin_lock(&sched.lock);
+
+	struct p *p = m_is_idle(m) ? take_idle_p_as(m, false) : NULL;
+
+	if (p)
+		pair(p, m);
+	spin_unlock(&sched.lock);
+	if (p)
+		hold(m, p);
+	return p;
 }
 
 void wake_p_if_work_is_queued(void)

@@ -47,6 +47,9 @@ bool start_idle_p_with(struct g_list *gs);
 /* For an idle M: takes the P that another has woken it with, if any. */
 bool m_accept_offer(struct m *m);
 
+/* For an idle M: takes an idle P. False if there is none, or if it has been offered one. */
+bool leave_idleness(struct m *m);
+
 /* The steps for sched/turns.c. sched.lock is held. */
 
 static inline bool m_is_idle(const struct m *m)

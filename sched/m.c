@@ -1,6 +1,7 @@
 #include "sched/m.h"
 #include "sched/alarm.h"
 #include "sched/deadlock.h"
+#include "sched/express.h"
 #include "sched/g.h"
 #include "sched/inherit.h"
 #include "sched/park.h"
@@ -17,6 +18,8 @@
 /* A spinning M naps between searches, each time four times as long, then gives up. */
 #define FIRST_NAP (3 * MICROSECOND)
 #define LAST_NAP (48 * MICROSECOND)
+/* It is not worth giving a P up for less. */
+#define IMMINENT (12 * MICROSECOND)
 
 struct sched sched = {.idle_ps = LIST_EMPTY(sched.idle_ps),
 		      .waiting_ps = LIST_EMPTY(sched.waiting_ps)};
@@ -27,19 +30,24 @@ static struct g *find_runnable(struct m *m)
 	struct p *p = m->p;
 	struct g *g = pick();
 
-	for (int64_t nap = FIRST_NAP; !g && start_spinning(p);) {
-		if (!steal_work(m)) {
-			if (nap > LAST_NAP || (nap > FIRST_NAP && others_want_a_turn()))
-				break;
-			alarm_no_later_than(clock_now() + nap);
-			hart_sleep();
-			nap *= 4;
-		}
-		g = pick();
+	for (int64_t nap = FIRST_NAP; !g && start_spinning(p); g = g ?: pick()) {
+		if (steal_work(m))
+			continue;
+		if (nap > LAST_NAP || (nap > FIRST_NAP && others_want_a_turn()))
+			break;
+		alarm_no_later_than(clock_now() + nap);
+		g = rest(m);
+		nap *= 4;
 	}
 	if (g && p->spinning)
 		stop_spinning(p);
 	return g;
+}
+
+static bool timer_is_imminent(const struct p *p)
+{
+	return !p->spinning && !others_want_a_turn() &&
+	       word_load(&p->wheel.next_visit) < clock_now() + IMMINENT;
 }
 
 static void stop_slice_checks(struct m *m)
@@ -51,27 +59,47 @@ static void stop_slice_checks(struct m *m)
 		alarm_update(m);
 }
 
-static void change_p(struct m *m)
+/* Sleeps until the M has a P. Returns the G that woke it, if that can run at once. */
+ALWAYS_INLINE struct g *wait_for_p(struct m *m)
 {
+	struct g *g = NULL;
+
+	while (!m->p && !m_accept_offer(m)) {
+		check_for_deadlock();
+		if ((g = rest(m)))
+			break;
+	}
+	alarm_watch(m);
+	return g;
+}
+
+static NOINLINE void give_up_p(struct m *m)
+{
+	stop_slice_checks(m);
 	m_give_up_p(m);
 	if (is_tracing() && !word_load(&m->offered))
 		trace_event(TRACE_M_SLEEP, WHY_NONE, 0);
-	while (!m->p && !m_accept_offer(m)) {
-		check_for_deadlock();
-		hart_sleep();
-	}
-	alarm_watch(m);
 }
 
 static struct g *wait_for_runnable(struct m *m)
 {
-	struct g *g;
+	struct g *g = NULL;
 
-	stop_slice_checks(m);
 	word_store(&m->running_rank, NO_RANK);
-	while (!m->p || must_leave(m, m->p) || !(g = find_runnable(m)))
-		change_p(m);
-	start_slice_checks(m);
+	while (!g) {
+		bool may_stay = m->p && !must_leave(m, m->p);
+
+		if (may_stay && (g = find_runnable(m)))
+			break;
+		if (may_stay && timer_is_imminent(m->p)) {
+			g = rest(m);
+		} else {
+			give_up_p(m);
+			g = wait_for_p(m);
+		}
+	}
+	if (m->slice_check == FOREVER)
+		start_slice_checks(m);
 	return g;
 }
 

@@ -56,7 +56,7 @@ static struct g *take_from_ring_or_global(struct p *p)
 	return g;
 }
 
-static NOINLINE void send_to_back(struct g *g)
+static void send_to_back(struct g *g)
 {
 	if (!g)
 		return;
@@ -166,18 +166,20 @@ static bool g0_is_needed(struct m *m, struct p *p)
 	return !p || (g != &m->g0 && (world_stopper() || must_leave(m, p)));
 }
 
-/* How much the pick after this one has to look at, unless something changes meanwhile. */
-static enum pick_path path_after(const struct m *m, const struct p *p)
+ALWAYS_INLINE enum pick_path path_after(const struct m *m, const struct p *p)
 {
+	if (word_load(&p->interrupted))
+		return THOROUGH_PATH;
 	if (!p->woken_picked_at)
 		return favoured_g_waits(m, p) ? THOROUGH_PATH : QUICK_PATH;
 	return p->favouring_since || g_queue_length(&m->pinned) ? THOROUGH_PATH : WOKEN_PATH;
 }
 
-static NOINLINE void start_timing(struct m *m, struct p *p, struct g *g)
+void choose_path(struct m *m, const struct g *g)
 {
-	account_switch(p, g);
-	if (g && is_only_timed(g) && path_after(m, p) == QUICK_PATH)
+	if (!word_load(&g->traits))
+		m->path = path_after(m, m->p);
+	else if (is_only_timed(g) && path_after(m, m->p) == QUICK_PATH)
 		m->path = TIMED_PATH;
 }
 
@@ -209,9 +211,9 @@ static NOINLINE struct g *pick_in_order_of_urgency(struct p *p)
 
 	m->ready_queue = p->favouring_since ? NULL : &p->runq;
 	if (gs_are_timed())
-		start_timing(m, p, g);
-	else if (g && !word_load(&g->traits))
-		m->path = path_after(m, p);
+		account_switch(p, g);
+	if (g)
+		choose_path(m, g);
 	return g;
 }
 
@@ -228,21 +230,17 @@ static NOINLINE struct g *pick_timed(struct p *p)
 /* Many Gs that wake together, with no other G waiting, need none of the above. */
 struct g *pick_thoroughly(struct p *p)
 {
-	struct m *m = this_m();
-
-	if (m->path >= THOROUGH_PATH)
-		return pick_in_order_of_urgency(p);
-	if (m->path == TIMED_PATH)
-		return pick_timed(p);
-	if (ordinary_g_waits(p))
+	if (unlikely(this_m()->path != WOKEN_PATH))
+		return this_m()->path == TIMED_PATH ? pick_timed(p) : pick_in_order_of_urgency(p);
+	if (!runq_is_empty(&p->runq) || g_queue_length(&sched.global))
 		return pick_in_order_of_urgency(p);
 
-	struct g *g = g_queue_pop(&p->woken);
+	struct g *g = g_queue_lock_and_pop(&p->woken);
 
 	if (!g)
-		return pick_in_order_of_urgency(p);
+		return realtime_g_may_wait(this_m()) ? pick_in_order_of_urgency(p) : NULL;
 	if (unlikely(word_load(&g->traits)))
-		m->path = THOROUGH_PATH;
+		this_m()->path = THOROUGH_PATH;
 	p->woken_picked_at = clock_now();
 	p_begin_slice(p);
 	return g;

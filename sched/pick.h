@@ -10,12 +10,14 @@
  */
 struct g *pick_thoroughly(struct p *p);
 
+/* g runs, and rightly so. Notes how much the next pick has to look at, unless something changes. */
+void choose_path(struct m *m, const struct g *g);
+
 /* Whether a G that is not favoured waits for p. */
 ALWAYS_INLINE bool ordinary_g_waits(const struct p *p)
 {
-	return word_load(&p->interrupted) || word_load(&p->runq.runnext) ||
-	       word_load(&p->runq.head) != p->runq.tail || g_queue_length(&sched.global) ||
-	       word_load(&p->tasks->length);
+	return word_load(&p->interrupted) || !runq_is_empty(&p->runq) ||
+	       g_queue_length(&sched.global) || word_load(&p->tasks->length);
 }
 
 /* NULL if there is no G, or if the global queue has its turn. */
@@ -36,7 +38,7 @@ ALWAYS_INLINE struct p *quick_p(void)
 
 /*
  * Most picks need only the local queue. All that could come before it hides behind the one test of
- * m->path, which every interrupt resets. NULL if it takes more.
+ * m->path, which an interrupt resets. NULL if it takes more.
  */
 ALWAYS_INLINE struct g *pick_quickly(void)
 {

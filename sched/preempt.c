@@ -102,7 +102,7 @@ static NOINLINE void preempt(struct m *m, struct g *g, enum trace_cause reason)
 	switch_to(next);
 }
 
-void finish_interrupt(void)
+void finish_thoroughly(void)
 {
 	struct m *m = this_m();
 	struct g *g = m->current;
@@ -113,11 +113,15 @@ void finish_interrupt(void)
 		deliver_woken(m);
 		m->in_finish_interrupt = false;
 	}
-
-	enum trace_cause reason = g == &m->g0 ? WHY_NONE : reason_to_preempt(m, m->p, g);
-
-	if (!reason)
+	if (g == &m->g0)
 		return;
+
+	enum trace_cause reason = reason_to_preempt(m, m->p, g);
+
+	if (!reason) {
+		choose_path(m, g);
+		return;
+	}
 	/* A blocking call stands for the system call that an operating system would preempt. */
 	if (likely(sched.options.preempt == PREEMPT_ASYNC) || word_load(&g->traits) & G_BLOCKING) {
 		preempt(m, g, reason);

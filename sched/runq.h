@@ -26,6 +26,11 @@ static inline size_t runq_ring_length(const struct runq *q)
 
 /* The rest is for the owner. */
 
+ALWAYS_INLINE bool runq_is_empty(const struct runq *q)
+{
+	return !word_load(&q->runnext) && word_load(&q->head) == q->tail;
+}
+
 ALWAYS_INLINE struct g **runq_slot(struct runq *q, uint64_t position)
 {
 	struct g **ring = q->ring; /* as a pointer, the compiler folds its offset into the access */

@@ -1,12 +1,14 @@
 /* Sleeping: a wait that only its deadline ends. */
 #include "sched/waitq.h"
 
+/* As park_until(), but nothing else can win, so there is no timer left to cancel. */
 ALWAYS_INLINE void sleep_until(int64_t deadline)
 {
 	hart_mask();
 	set_waiting(G_SLEEP);
 	word_store(&this_g()->winner, NULL);
-	park_until(deadline);
+	timer_wake_at(this_g(), deadline);
+	park();
 	hart_unmask();
 }
 

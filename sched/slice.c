@@ -30,7 +30,8 @@ void start_slice_checks(struct m *m)
 	if (!m->turn_end)
 		m->turn_end = m->p->slice_end;
 	plan_check(m, now);
-	alarm_no_later_than(m->slice_check);
+	if (m->slice_check < m->hart.alarm)
+		alarm_set(m->slice_check);
 }
 
 static bool another_g_waits(struct m *m, struct p *p)

@@ -47,7 +47,7 @@ static size_t steal_timers(struct m *m, struct p *victim)
 
 	if (word_load(&victim->wheel.next_visit) > now - OVERDUE)
 		return 0;
-	timers_fire(victim, now);
+	timers_fire(&victim->wheel, now);
 
 	size_t count = woken_count(m);
 

@@ -3,7 +3,6 @@
  * starts it, under the locks of both. So there is no moment at which a stop could miss it.
  */
 #include "sched/timer.h"
-#include "sched/wheel.h"
 #include "sched/woken.h"
 
 /* After a visit that fires several timers, so that timers that lie thick share interrupts. */
@@ -14,21 +13,16 @@
 
 struct g *(*timer_create_g)(void (*fn)(void *), void *arg);
 
-/* Ends the start of a timer that may be the next to fire. */
-ALWAYS_INLINE void file_and_unlock(wheel_t *wheel, struct timer *t)
+/* The wheel needs its next visit sooner than planned. Its lock is free. */
+void timers_bring_forward(wheel_t *wheel)
 {
 	struct p *p = container_of(wheel, struct p, wheel);
-	int64_t planned = wheel->next_visit;
 
-	wheel_file(wheel, t);
-
-	int64_t visit = wheel->next_visit;
-
-	spin_unlock(&wheel->door.lock);
-	if (visit == planned)
-		return;
 	if (likely(p == this_m()->p)) {
-		alarm_no_later_than(visit);
+		int64_t visit = word_load(&wheel->next_visit);
+
+		if (visit < this_hart()->alarm)
+			alarm_set(visit);
 	} else { /* either this sees the M that watches it, or that M sees the timer */
 		word_fence();
 		hart_request(&word_load(&p->m)->hart, HART_RING_ALARM);
@@ -52,8 +46,7 @@ ALWAYS_INLINE wheel_t *lock_home(const struct timer *t)
 	}
 }
 
-/* The lock of t's home is held for these two. */
-
+/* The lock of t's home is held. */
 ALWAYS_INLINE bool take_out(struct timer *t, wheel_t *home)
 {
 	if (t->home == (uintptr_t)home)
@@ -63,16 +56,6 @@ ALWAYS_INLINE bool take_out(struct timer *t, wheel_t *home)
 	return true;
 }
 
-ALWAYS_INLINE void put_in_and_unlock(struct timer *t, wheel_t *home, int64_t deadline)
-{
-	word_store(&t->home, (uintptr_t)home + HARTGO_TIMER_PENDING);
-	word_store(&t->deadline, deadline);
-	if (wheel_try_file_later(home, t, deadline))
-		spin_unlock(&home->door.lock);
-	else
-		file_and_unlock(home, t);
-}
-
 bool timer_cancel(struct timer *t)
 {
 	wheel_t *home = lock_home(t);
@@ -80,14 +63,6 @@ bool timer_cancel(struct timer *t)
 
 	spin_unlock(&home->door.lock);
 	return was_pending;
-}
-
-void timer_wake_at(struct g *g, int64_t deadline)
-{
-	wheel_t *wheel = this_hart()->wheel;
-
-	spin_lock(&wheel->door.lock);
-	put_in_and_unlock(&g->timer, wheel, deadline);
 }
 
 void timer_init(struct timer *t, void (*fn)(void *), void *arg)
@@ -123,7 +98,7 @@ void hartgo_timer_start(struct timer *t, int64_t deadline, uintptr_t was_locked)
 		spin_unlock(&home->door.lock);
 		home = here;
 	}
-	put_in_and_unlock(t, home, deadline);
+	timer_put_in_and_unlock(t, home, deadline);
 	hart_unmask();
 }
 
@@ -138,60 +113,57 @@ bool hartgo_timer_stop(struct timer *t, uintptr_t was_locked)
 	return was_pending;
 }
 
-/* The wheel's lock is held, and t is in none of its lists. Returns the G to wake, if any. */
-ALWAYS_INLINE struct g *fire(wheel_t *wheel, struct timer *t, int64_t now)
+/* The wheel's lock is held, and t is in none of its lists. */
+static void start_g_for(struct timer *t)
 {
-	struct g *g = timer_owner(t);
+	struct g *g = timer_create_g(t->fn, t->arg);
 
-	if (likely(g)) {
-		if (!word_cas(&g->winner, NULL, TIMED_OUT))
-			g = NULL;
-	} else if ((g = timer_create_g(t->fn, t->arg))) {
-		/* world_visit() may be looking. word_store_release() cannot store a byte. */
-		__atomic_store_n(&g->status, G_ACTIVE, __ATOMIC_RELEASE);
-	} else {
-		t->deadline = now + RETRY_WITHOUT_MEMORY;
-		wheel_file(wheel, t);
-		return NULL;
+	if (!g) {
+		t->deadline = clock_now() + RETRY_WITHOUT_MEMORY;
+		wheel_file_at(home_of(t), t, firing_tick(t->deadline));
+		return;
 	}
-	word_store(&t->home, (uintptr_t)wheel);
-	return g;
+	/* world_visit() may be looking. word_store_release() cannot store a byte. */
+	__atomic_store_n(&g->status, G_ACTIVE, __ATOMIC_RELEASE);
+	word_store(&t->home, t->home - HARTGO_TIMER_PENDING);
+	wake(g);
 }
 
-ALWAYS_INLINE void end_visit(wheel_t *wheel, link_t *next, size_t woken, bool rests, int64_t until)
+int64_t timers_fire(wheel_t *wheel, int64_t now)
 {
-	list_drop_up_to(&wheel->expired, next);
-	wheel_plan_visit(wheel);
-	if (rests)
-		wheel_put_off_visit(wheel, until);
-	spin_unlock(&wheel->door.lock);
-	count_up(&this_m()->stats.timer_wakes, woken);
-}
-
-void timers_fire(struct p *p, int64_t now)
-{
-	wheel_t *wheel = &p->wheel;
-	size_t woken = 0;
+	size_t woken_before = woken_count(this_m());
+	int64_t rest_until = 0;
 
 	spin_lock(&wheel->door.lock);
 	wheel_advance(wheel, now);
 
 	link_t *next = wheel->expired.next;
 
-	for (int i = 0; i < WHEEL_VISIT_LIMIT && next != &wheel->expired; i++) {
+	for (long room = WHEEL_VISIT_LIMIT; next != &wheel->expired && room; room--) {
 		struct timer *t = container_of(next, struct timer, link);
-		bool starts_g = !timer_owner(t);
+		struct g *g = timer_owner(t);
 
 		next = next->next;
-
-		struct g *g = fire(wheel, t, now);
-
-		if (g) {
-			wake(g);
-			woken++;
+		if (likely(g)) {
+			word_store(&t->home, (uintptr_t)wheel);
+			if (word_cas(&g->winner, NULL, TIMED_OUT))
+				wake(g);
+			continue;
 		}
-		if (unlikely(starts_g) && shortage_portion_is_due())
-			return end_visit(wheel, next, woken, true, clock_now() + PACKING_INTERVAL);
+		rare_call(start_g_for, t);
+		if (shortage_portion_is_due()) {
+			rest_until = clock_now() + PACKING_INTERVAL;
+			break;
+		}
 	}
-	end_visit(wheel, next, woken, woken > 1, now + FIRING_INTERVAL);
+	list_drop_up_to(&wheel->expired, next);
+
+	size_t woken = woken_count(this_m()) - woken_before;
+	int64_t next_visit = wheel_plan_visit(wheel, rest_until
+							     ?: woken > 1 ? now + FIRING_INTERVAL
+									  : 0);
+
+	spin_unlock(&wheel->door.lock);
+	count_up(&this_m()->stats.timer_wakes, woken);
+	return next_visit;
 }

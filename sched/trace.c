@@ -259,14 +259,14 @@ static void traced_alarm(void)
 	untraced.alarm();
 }
 
-static void traced_finish(void)
+static void traced_finish(bool was_asked)
 {
 	struct m_trace *trace = this_m()->trace;
 
 	if (!trace->interrupt)
 		begin_interrupt(WHY_IPI, 0);
 	trace->interrupt = WHY_NONE;
-	untraced.finish();
+	untraced.finish(was_asked);
 }
 
 static void print_trace(enum machine_ending ending, const char *panic)

@@ -26,8 +26,8 @@ void trace_event(enum trace_kind kind, enum trace_cause cause, uint64_t other);
 
 /* Why g is about to join a queue, or to run. The report of that carries the cause. */
 void trace_cause(struct g *g, enum trace_cause cause);
-void trace_readied(struct g *g); /* or created, by the running G */
-void trace_woken(struct g *g);	 /* by the interrupt that is being handled */
+void trace_readied(struct g *g);      /* or created, by the running G */
+HIDDEN void trace_woken(struct g *g); /* by the interrupt that is being handled */
 
 /* g joins `queue`, which is the address of a slot, a ring, a g_queue or a task_queue. */
 void trace_queued(struct g *g, const void *queue, int64_t key);

@@ -131,7 +131,7 @@ struct runq {
 #define WHEEL_LEVELS 11
 #define WHEEL_SLOTS 64
 
-/* A P's timers. See sched/wheel.c. */
+/* A P's timers. See sched/wheel.h. */
 struct hartgo_wheel {
 	struct hartgo_wheel_door door;
 	int64_t next_visit;
@@ -139,11 +139,11 @@ struct hartgo_wheel {
 	int64_t cascade_due; /* the earliest `due` above level 0 */
 	link_t expired;
 	struct wheel_level {
+		link_t slots[WHEEL_SLOTS];
 		uint64_t occupied; /* a bit a slot. Stopping a timer leaves it set */
 		int64_t due;	   /* the tick at which the first occupied slot is emptied */
 		int64_t reach;	   /* the last tick that it takes: the level above has the rest */
 		long shift;	   /* from a tick to its slot's number */
-		link_t slots[WHEEL_SLOTS];
 	} levels[WHEEL_LEVELS];
 };
 
@@ -196,7 +196,8 @@ struct p {
 
 /* What the next pick has to look at: the woken Gs, everything, or the local queue. */
 enum pick_path {
-	TIMED_PATH = -3, /* QUICK_PATH for timed Gs, so that timing them changes no decision */
+	RESTING_PATH = -4, /* g0 is in rest(), and sees to the woken Gs itself */
+	TIMED_PATH,	   /* QUICK_PATH for timed Gs, so that timing them changes no decision */
 	WOKEN_PATH,
 	THOROUGH_PATH,
 	QUICK_PATH

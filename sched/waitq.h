@@ -97,7 +97,7 @@ ALWAYS_INLINE waiter_t *waitq_take(waitq_t *q)
 	return NULL;
 }
 
-/* Counts a wait that no G has to end: see sched/deadlock.c. */
+/* Counts a wait that a device can end: see sched/deadlock.c. */
 ALWAYS_INLINE void count_outside_wait(int change)
 {
 	if (likely(!(word_load(&this_g()->traits) & G_SYSTEM)))
@@ -107,21 +107,14 @@ ALWAYS_INLINE void count_outside_wait(int change)
 /* Parks in a contested wait. Returns the winner, or TIMED_OUT. */
 ALWAYS_INLINE waiter_t *park_until(int64_t deadline)
 {
-	bool has_deadline = deadline != FOREVER;
-
-	if (has_deadline) {
+	if (deadline != FOREVER)
 		timer_wake_at(this_g(), deadline);
-		count_outside_wait(1);
-	}
 	park();
 
 	waiter_t *winner = word_load(&this_g()->winner);
 
-	if (has_deadline) {
-		count_outside_wait(-1);
-		if (winner != TIMED_OUT)
-			timer_cancel(&this_g()->timer);
-	}
+	if (deadline != FOREVER && winner != TIMED_OUT)
+		timer_cancel(&this_g()->timer);
 	return winner;
 }
 

@@ -3,12 +3,6 @@
 #include "sched/favour.h"
 #include "sched/place.h"
 
-void wake_with_traits(struct g *g)
-{
-	TRACE(trace_woken(g));
-	g_list_push(&this_m()->woken_with_traits, g);
-}
-
 static void deliver_with_traits(struct m *m, struct g *g)
 {
 	if (is_only_timed(g)) { /* it goes with the others, as if it had no traits */

@@ -1,16 +1,15 @@
 /* Readying Gs for a timer or a device: collect them under its lock, then deliver them together. */
 #pragma once
 
-#include "sched/gqueue.h"
-
-HIDDEN void wake_with_traits(struct g *g);
+#include "sched/trace.h"
 
 ALWAYS_INLINE void wake(struct g *g)
 {
 	struct m *m = this_m();
 
 	if (unlikely(word_load(&g->traits))) {
-		rare_call(wake_with_traits, g);
+		TRACE((void)rare_call(trace_woken, g));
+		g_list_push(&m->woken_with_traits, g);
 		return;
 	}
 	word_store(&g->status, G_ACTIVE);

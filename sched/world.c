@@ -10,25 +10,15 @@ static struct mutex stopping;
 static uint64_t stop_count;
 static int64_t stop_time;
 
-/* Either the stopper sees this M past the gate and waits for it, or this M sees the stopper. */
-void world_pass_gate(struct m *m)
+void world_wait_at_gate(struct m *m)
 {
-	bool has_waited = false;
-
-	for (word_swap(&m->is_past_gate, true); unlikely(world_stopper());
-	     word_swap(&m->is_past_gate, true)) {
-		if (!has_waited)
-			TRACE(trace_event(TRACE_M_HALT, WHY_WORLD_STOP, 0));
+	TRACE(trace_event(TRACE_M_HALT, WHY_WORLD_STOP, 0));
+	do {
 		world_return_through_gate(m);
 		hart_sleep();
-		has_waited = true;
-	}
-	word_load_acquire(&sched.world_stopper); /* sees what the stopper wrote */
-	if (has_waited) {
-		TRACE(trace_event(TRACE_M_RESUME, WHY_RESUMED, 0));
-		/* A more urgent G may have been woken meanwhile. */
-		hart_request(&m->hart, HART_RESCHEDULE);
-	}
+	} while (!world_try_gate(m));
+	TRACE(trace_event(TRACE_M_RESUME, WHY_RESUMED, 0));
+	hart_request(&m->hart, HART_RESCHEDULE); /* a more urgent G may have been woken meanwhile */
 }
 
 void world_check_patience(struct m *m)

@@ -17,8 +17,21 @@ ALWAYS_INLINE bool has_stopped_world(const struct g *g)
 /* For the stopper: when it began to halt the others, after any wait for an earlier stop. */
 int64_t world_stop_time(void);
 
+/* Either the stopper sees this M past the gate and waits for it, or this M sees the stopper. */
+static inline bool world_try_gate(struct m *m)
+{
+	word_swap(&m->is_past_gate, true);
+	return !word_load_acquire(&sched.world_stopper); /* and what the last one wrote */
+}
+
+void world_wait_at_gate(struct m *m);
+
 /* g0 passes the gate before it switches to a G, and comes back through it afterwards. */
-void world_pass_gate(struct m *m);
+static inline void world_pass_gate(struct m *m)
+{
+	if (unlikely(!world_try_gate(m)))
+		world_wait_at_gate(m);
+}
 
 static inline void world_return_through_gate(struct m *m)
 {

@@ -6,11 +6,6 @@
 #include "sched/park.h"
 #include "sched/place.h"
 
-ALWAYS_INLINE bool runq_is_empty(const struct runq *q)
-{
-	return !word_load(&q->runnext) && word_load(&q->head) == q->tail;
-}
-
 /* Decides as the short ways below do. */
 static void yield_timed(struct g *g, struct p *p)
 {

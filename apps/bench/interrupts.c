@@ -9,7 +9,9 @@
 #include <string.h>
 
 #define ROUNDS 20
-#define SPIN_TIME (100 * MICROSECOND) /* before each interrupt, on a busy hart */
+#define SPIN_TIME                                                                                  \
+	(300 * MICROSECOND) /* before each interrupt: long enough to count as CPU-bound            \
+			     */
 
 /* The real-time clocks of QEMU's two machines. Each can ring after a second. */
 

@@ -51,7 +51,7 @@ void trap_interrupt(void)
 		interrupt_handlers.device();
 	if (sysreg_read(cntv_ctl_el0) == (TIMER_ON | TIMER_DUE))
 		interrupt_handlers.alarm();
-	interrupt_handlers.finish();
+	interrupt_handlers.finish(pending & IPI_PENDING);
 }
 
 /*

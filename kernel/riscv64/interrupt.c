@@ -54,7 +54,7 @@ void trap_interrupt(void)
 		interrupt_handlers.device();
 	if (pending & TIMER_PENDING)
 		interrupt_handlers.alarm();
-	interrupt_handlers.finish();
+	interrupt_handlers.finish(pending & IPI_PENDING);
 }
 
 /*

@@ -1,4 +1,4 @@
-/* sched/wheel.c against a plain list of deadlines, on a clock that the test moves. */
+/* The timing wheel against a plain list of deadlines, on a clock that the test moves. */
 #include "sched/wheel.h"
 
 #include <stdio.h>
@@ -28,6 +28,12 @@ uint64_t hart_ticks(void)
 	return now;
 }
 
+uintptr_t host_rare_call(void (*function)(void), uintptr_t argument)
+{
+	((void (*)(wheel_t *))function)((wheel_t *)argument);
+	return 0;
+}
+
 static _Noreturn void fail(int line, const char *condition)
 {
 	printf("line %d: %s is false at %ld\n", line, condition, now);
@@ -51,8 +57,7 @@ static void start(struct entry *e, int64_t deadline)
 {
 	stop(e);
 	*e = (struct entry){{.deadline = deadline}, true, MAX(deadline, now), ++started};
-	if (!wheel_try_file_later(&wheel, &e->timer, deadline))
-		wheel_file(&wheel, &e->timer);
+	wheel_file(&wheel, &e->timer, deadline);
 }
 
 static void fire(struct entry *e)
@@ -71,7 +76,7 @@ static bool visit(void)
 	wheel_advance(&wheel, now);
 	for (int i = 0; i < WHEEL_VISIT_LIMIT && !list_is_empty(&wheel.expired); i++)
 		fire(container_of(wheel.expired.next, struct entry, timer.link));
-	wheel_plan_visit(&wheel);
+	wheel_plan_visit(&wheel, 0);
 	check(wheel.next_visit > now);
 	return !list_is_empty(&wheel.expired) || !list_is_empty(&wheel.door.unsorted);
 }

@@ -1,8 +1,8 @@
 /* As boot/boot.c, and in its order: the other harts already run while the scheduler is set up. */
 #include "host.h"
 #include "sched/alarm.h"
+#include "sched/express.h"
 #include "sched/m.h"
-#include "sched/preempt.h"
 
 #include <pthread.h>
 

@@ -68,7 +68,7 @@ static void take_interrupt(void)
 		interrupt_handlers.device();
 	if (hart_ticks() >= hart->arch.timer)
 		interrupt_handlers.alarm();
-	interrupt_handlers.finish();
+	interrupt_handlers.finish(pending & IPI_PENDING);
 }
 
 bool hart_is_masked(void)
