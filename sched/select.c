@@ -60,9 +60,9 @@ ALWAYS_INLINE void finish_case(case_t *sc, bool ok)
 		*sc->ok = ok;
 }
 
-static NOINLINE void finish_on_closed(case_t *sc)
+static uintptr_t receive_from_closed(case_t *sc)
 {
-	finish_case(sc, !sc->sends && chan_recv_leftover(sc->chan, sc->value));
+	return chan_recv_leftover(sc->chan, sc->value);
 }
 
 ALWAYS_INLINE bool try_case(case_t *sc)
@@ -71,7 +71,7 @@ ALWAYS_INLINE bool try_case(case_t *sc)
 	uintptr_t tail = chan_lock(c);
 
 	if (unlikely(tail == HARTGO_CHAN_CLOSED)) {
-		rare_call(finish_on_closed, sc);
+		finish_case(sc, !sc->sends && rare_call(receive_from_closed, sc));
 	} else if (sc->sends ? chan_try_send(c, sc->value, tail)
 			     : chan_try_recv(c, sc->value, tail)) {
 		finish_case(sc, true);

@@ -28,6 +28,10 @@ uint64_t hart_ticks(void)
 	return now;
 }
 
+void host_stumble(void)
+{
+}
+
 uintptr_t host_rare_call(void (*function)(void), uintptr_t argument)
 {
 	((void (*)(wheel_t *))function)((wheel_t *)argument);
