@@ -10,6 +10,7 @@ Commands
   make image    write an SD card image of APP for BOARD to the file OUT
   make flash    write that image to the card DEVICE, and read it back; BOARD is required
   make test     run every test; with BOARD, the guest tests on that board
+  make torture  run random programs that check the scheduler's invariants
   make bench    run the benchmarks, beside their peers' figures
   make compare  run JOBS under every policy, and show a table and Gantt charts
   make figures  run them on both architectures, and record them in docs/
@@ -52,6 +53,7 @@ Variables
   TEST=five_jobs      one of the lab's tests
   SUBMISSION=DIR      where that file is, if not in work/LAB
   CLASS=DIR PRIVATE=DIR  a folder of submissions; a folder of more tests
+  SEED=1 BOOTS=32 OPERATIONS=10M WORKERS=1  for make torture: the first seed, and how much
   PREFIX=/usr/local   where the SDK goes
   TIMEOUT=60          stop after this many seconds, with status 124
   NEWLIB_SRC= LWIP_SRC=  unpacked sources to use in place of a download
@@ -62,12 +64,13 @@ VARIABLES := APP APP_CFLAGS ARGS BOARD CPUS MEM ICOUNT PORT NET DISK TIMEOUT NEW
 VARIABLES += UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
 VARIABLES += FUNCTION FROM TO SHARING PART PEER LOG
 VARIABLES += JOBS POLICY ONLY
+VARIABLES += SEED BOOTS OPERATIONS WORKERS
 VARIABLES += LAB TEST SUBMISSION CLASS PRIVATE
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
 MAKEOVERRIDES :=
 export PYTHONPATH := $(CURDIR)/tools
 
-.PHONY: figures check-figures
+.PHONY: figures check-figures torture
 .PHONY: debug trace profile run build image flash install dist setup test bench compare lint format clean help python
 .SILENT:
 
@@ -90,7 +93,7 @@ test:
 	tools/install-packages run test image riscv64 aarch64
 	exec /usr/bin/python3 -m pytest --numprocesses=2
 
-compare setup: python
+compare setup torture: python
 	exec python3 -m hartgo.$@
 
 bench figures check-figures: python

@@ -132,7 +132,9 @@ void m_run(void)
 	for (;;) {
 		if (m->retired_stack)
 			free_retired_stack(m);
-		run(m, m->successor ?: wait_for_runnable(m));
+		if (!m->successor)
+			m->successor = wait_for_runnable(m);
+		run(m, m->successor);
 	}
 }
 

@@ -84,6 +84,9 @@ int inspect_report(uint64_t id, char *buffer, size_t size) HARTGO_SYMBOL(inspect
 /* Prints that report for every G on the console, as Ctrl-T does. */
 void inspect_dump(void) HARTGO_SYMBOL(inspect_dump);
 
+/* Holds the other harts still, and panics if one of the scheduler's invariants is broken. */
+void inspect_audit(void) HARTGO_SYMBOL(inspect_audit);
+
 #define SCHED_SLICE_MIN (10 * MICROSECOND)
 #define SCHED_SLICE_MAX (3600 * SECOND)
 

@@ -1,0 +1,1 @@
+"""`make torture`: boots tests/torture again and again. See docs/guarantees.md."""
