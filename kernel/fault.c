@@ -11,32 +11,30 @@
 
 #define NULL_REACH (1 << 20) /* an address below this is a field or an element of NULL */
 
-/* Interrupts must stay off until the fault returns, so this ends without hart_unmask(). */
-static void make_room_in_fault(void)
+static void make_room_in_fault(bool may_hold_locks)
 {
-	struct hart_arch *hart = &this_hart()->arch;
-	uintptr_t masked = hart->masked, turned_away = hart->turned_away;
-
-	hart_mask();
 	arch_flush_tlb(); /* a fault on a page that has been mapped meanwhile could not nest */
-	if (!masked) {	  /* then the G holds no lock after all */
+	if (!may_hold_locks) {
 		pool_reclaim();
 		while (shortage_is_dire() && pool_destroy_portion())
 			;
 	}
 	shortage_pack_now();
-	hart->masked = masked;
-	hart->turned_away = turned_away;
 }
 
 /*
  * A stack can grow or be unpacked anywhere, even inside an allocator, so this waits for no lock
- * that a G can hold.
+ * that a G can hold. It is masked, or under preempt=call its memcpy could switch Gs on the hart's
+ * own stack. Interrupts must stay off until the fault returns, so it ends without hart_unmask().
  */
 static void give_page(struct frame *at, uintptr_t address)
 {
+	struct hart_arch *hart = &this_hart()->arch;
+	uintptr_t masked = hart->masked, turned_away = hart->turned_away;
+
+	hart_mask();
 	if (shortage_is_dire())
-		make_room_in_fault();
+		make_room_in_fault(masked);
 
 	void *page = vm_grow_to(address) ? page_take() : NULL;
 
@@ -44,6 +42,8 @@ static void give_page(struct frame *at, uintptr_t address)
 		panic_at(at, "out of memory: a stack cannot grow");
 	pack_fill(pagetable_leaf(address), page);
 	shortage_request_portion();
+	hart->masked = masked;
+	hart->turned_away = turned_away;
 }
 
 void fault_on_data(struct frame *at, uintptr_t address, const char *access, bool unmapped)

@@ -1,0 +1,35 @@
+/* Rare meetings of two features, each brought about on purpose. make torture meets them by chance.
+ */
+#include "check.h"
+
+static volatile long *lent;
+static volatile bool other_has_run;
+
+static void lend_stack_and_wait(void *gate)
+{
+	volatile long value = 7;
+
+	lent = &value;
+	chan_recv(gate, NULL);
+}
+
+static void note_run(UNUSED void *arg)
+{
+	other_has_run = true;
+}
+
+/* With preempt=call and packing=always. The fault calls memcpy, which has a check in it. */
+CASE(unpacking_is_no_point_of_preemption)
+{
+	struct chan *gate = chan_make(0, 0);
+
+	CHECK_EQUAL(go(lend_stack_and_wait, gate), 0);
+	while (!memory_stats().packs)
+		g_sleep(MILLISECOND);
+	CHECK_EQUAL(go_with((struct g_options){.start = time_now() + MILLISECOND}, note_run, NULL),
+		    0);
+	for (volatile long i = 0; i < 5000000; i++) /* beyond its slice, with no call */
+		;
+	CHECK(*lent == 7 && !other_has_run);
+	chan_close(gate);
+}
