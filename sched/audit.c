@@ -40,7 +40,8 @@ static void count_g(struct tally *tally, const struct g *g)
 {
 	if (!g || (tally->only && g != tally->only))
 		return;
-	require(g->status == G_ACTIVE, "G%lu is queued or running, but it waits or has ended", g->id);
+	require(g->status == G_ACTIVE, "G%lu is queued or running, but it waits or has ended",
+		g->id);
 	tally->count++;
 	tally->checksum += random_seed((uintptr_t)g, 0);
 }
@@ -94,8 +95,8 @@ static void require_one_place(struct g *g, void *unused)
 	size_t places = count_places(g).count;
 
 	(void)unused;
-	require(g->status != G_ACTIVE || places == 1, "G%lu is runnable, and is in %zu places", g->id,
-		places);
+	require(g->status != G_ACTIVE || places == 1, "G%lu is runnable, and is in %zu places",
+		g->id, places);
 }
 
 /* Sums show that something is wrong. Only then is the slow search for the G worth its time. */

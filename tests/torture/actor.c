@@ -111,8 +111,8 @@ static void start_g(struct actor *actor)
 	if (actor->traits & LATE)
 		options.start = actor->start = time_now() + short_time();
 	OP(waitgroup_add(actor->running, 1));
-	UNTIL_MEMORY_ALLOWS(!(actor->traits ? go_with(options, perform_as_g, actor)
-					    : go(perform_as_g, actor)));
+	UNTIL_MEMORY_ALLOWS(
+		!(actor->traits ? go_with(options, perform_as_g, actor) : go(perform_as_g, actor)));
 }
 
 void run_actors(int count, void (*act)(void *scene, int index), void *scene)
@@ -123,7 +123,8 @@ void run_actors(int count, void (*act)(void *scene, int index), void *scene)
 	for (int i = 0; i < count; i++) {
 		struct actor *actor = &actors[i];
 
-		*actor = (struct actor){.act = act, .scene = scene, .index = i, .running = &running};
+		*actor =
+			(struct actor){.act = act, .scene = scene, .index = i, .running = &running};
 		actor->seed = scramble(random_bits());
 		actor->traits = mood.traits & random_bits();
 		actor->traits &= below(2 * THREAD);

@@ -82,7 +82,8 @@ static void note_received(struct party *me, int channel, bool ok)
 {
 	size_t size = me->scene->value_size;
 	const uint8_t *in = me->in;
-	uint32_t label = (in[0] | in[1] << 8 | in[2] << 16 | (uint32_t)in[3] << 24) & label_mask(size);
+	uint32_t label =
+		(in[0] | in[1] << 8 | in[2] << 16 | (uint32_t)in[3] << 24) & label_mask(size);
 	uint32_t whole[MAX_VALUE / 4];
 
 	make_value(whole, size, label);
@@ -98,7 +99,7 @@ static void note_received(struct party *me, int channel, bool ok)
 
 /* Calls. They are inline only for a variable whose size the compiler knows. */
 
-#define FOR_INLINE_SIZES(do) do (1) do (4) do (8) do (12) do (24) do (64)
+#define FOR_INLINE_SIZES(each) each(1) each(4) each(8) each(12) each(24) each(64)
 
 #define SEND_SIZED(size)                                                                           \
 	case size: {                                                                               \
@@ -140,7 +141,8 @@ static bool select_once(struct party *me, unsigned sends_to)
 	bool ok = false;
 
 	for (int i = 0; i < scene->channel_count; i++) {
-		*next++ = case_recv(me->listens_to >> i & 1 ? scene->channels[i] : NULL, me->in, &ok);
+		*next++ =
+			case_recv(me->listens_to >> i & 1 ? scene->channels[i] : NULL, me->in, &ok);
 		*next++ = sends_to >> i & 1 ? case_send(scene->channels[i], next_value(me, i))
 					    : case_send(NULL, NULL);
 	}
@@ -173,7 +175,8 @@ static void send_quota(struct party *me)
 
 		int channel = below(scene->channel_count);
 
-		OP(send_value(scene->channels[channel], next_value(me, channel), scene->value_size));
+		OP(send_value(scene->channels[channel], next_value(me, channel),
+			      scene->value_size));
 		note_sent(me, channel);
 		left--;
 	}
@@ -221,7 +224,8 @@ static void cast_receivers(struct scene *scene, int receivers)
 	for (int i = 0; senders_listen && i < scene->senders; i++)
 		scene->listens_to[i] = some_channels(scene);
 	for (int i = scene->senders; i < scene->senders + receivers; i++) {
-		scene->listens_to[i] = one_in(2) ? some_channels(scene) : 1u << i % scene->channel_count;
+		scene->listens_to[i] =
+			one_in(2) ? some_channels(scene) : 1u << i % scene->channel_count;
 		unheard &= ~scene->listens_to[i];
 	}
 	scene->listens_to[scene->senders] |= unheard;

@@ -3,7 +3,7 @@
 
 #include <hartgo/inspect.h>
 
-#define AUDIT_PERIOD 3000 /* in steps, on average */
+#define AUDIT_PERIOD 3000	      /* in steps, on average */
 #define LONG_CALL (700 * MICROSECOND) /* enough to lose the P */
 
 _Thread_local int steps_to_fidget;
@@ -111,10 +111,10 @@ static const struct {
 	void (*run)(void);
 	int rarity; /* the slow ones are mostly passed over */
 } fidgets[] = {
-	{yield, 1},	      {sleep_briefly, 1},   {yield_pinned, 1}, {make_short_call, 1},
-	{compute, 1},	      {use_deep_stack, 2},  {pass_block, 1},   {format_number, 2},
-	{make_long_call, 8},  {change_p_count, 4},  {change_slice, 16}, {stop_world, 4},
-	{look_inside, 32},    {empty_caches, 32},
+	{yield, 1},	     {sleep_briefly, 1},  {yield_pinned, 1},  {make_short_call, 1},
+	{compute, 1},	     {use_deep_stack, 2}, {pass_block, 1},    {format_number, 2},
+	{make_long_call, 8}, {change_p_count, 4}, {change_slice, 16}, {stop_world, 4},
+	{look_inside, 32},   {empty_caches, 32},
 };
 
 void fidget(void)

@@ -1,4 +1,5 @@
-/* Actors contend for locks that lie on the stack of a waiting G, and fidget while they hold them. */
+/* Actors contend for locks that lie on the stack of a waiting G, and fidget while they hold them.
+ */
 #include "torture.h"
 
 #include <pthread.h>
@@ -103,7 +104,8 @@ static void use_rwmutex(void *arg, int index)
 void play_rwmutex(int size)
 {
 	int actors = some_actors();
-	struct rwmutex_scene scene = {.turns = size / 2 / actors, .write_rarity = ONE_OF(2, 10, 100)};
+	struct rwmutex_scene scene = {.turns = size / 2 / actors,
+				      .write_rarity = ONE_OF(2, 10, 100)};
 
 	run_actors(actors, use_rwmutex, &scene);
 	CHECK(OP(rwmutex_lock_until(&scene.lock, NO_WAIT)), "a lock that nobody holds is free");

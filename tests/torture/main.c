@@ -13,13 +13,13 @@ static const struct scene {
 	void (*play)(int size);
 	int share;
 } scenes[] = {
-	{"channels", play_channels, 10}, {"mutexes", play_mutexes, 3},
-	{"rwmutex", play_rwmutex, 2},	 {"semaphore", play_semaphore, 1},
+	{"channels", play_channels, 10},  {"mutexes", play_mutexes, 3},
+	{"rwmutex", play_rwmutex, 2},	  {"semaphore", play_semaphore, 1},
 	{"condition", play_condition, 2}, {"phases", play_phases, 1},
-	{"posix", play_posix_locks, 1},	 {"timers", play_timers, 4},
-	{"ticker", play_ticker, 1},	 {"scopes", play_scopes, 1},
-	{"yields", play_yields, 2},	 {"tree", play_tree, 2},
-	{"crowd", play_crowd, 1},	 {"last_touch", play_last_touch, 1},
+	{"posix", play_posix_locks, 1},	  {"timers", play_timers, 4},
+	{"ticker", play_ticker, 1},	  {"scopes", play_scopes, 1},
+	{"yields", play_yields, 2},	  {"tree", play_tree, 2},
+	{"crowd", play_crowd, 1},	  {"last_touch", play_last_touch, 1},
 };
 
 struct round {
@@ -106,7 +106,8 @@ int main(int argc, char **argv)
 {
 	long seed, wanted, trace_size = 0;
 
-	if (argc < 3 || !read_number(argv[1], &seed) || !read_number(argv[2], &wanted) || (argc > 3 && !read_number(argv[3], &trace_size))) {
+	if (argc < 3 || !read_number(argv[1], &seed) || !read_number(argv[2], &wanted) ||
+	    (argc > 3 && !read_number(argv[3], &trace_size))) {
 		fprintf(stderr, "usage: SEED OPERATIONS [BYTES_OF_TRACE]\n");
 		return 1;
 	}

@@ -61,7 +61,14 @@ void play_tree(int size)
  */
 
 struct crowd {
-	enum { AT_CHANNEL, IN_SELECT, AT_WAITGROUP, AT_SEMAPHORE, ASLEEP, PLACES } place;
+	enum {
+		AT_CHANNEL,
+		IN_SELECT,
+		AT_WAITGROUP,
+		AT_SEMAPHORE,
+		ASLEEP,
+		PLACES
+	} place;
 	struct chan *channel;
 	struct waitgroup gate, present;
 	struct sync_sema semaphore;
@@ -119,10 +126,18 @@ void play_crowd(int size)
 	OP(chan_free(crowd.channel));
 }
 
-/* An object may be freed once the last wait on it has returned, with the waker still in its call. */
+/* An object may be freed once the last wait on it has returned, with the waker still in its call.
+ */
 
 struct parting {
-	enum { MUTEX, RWMUTEX, WAITGROUP, SEMAPHORE, TIMER, KINDS } kind;
+	enum {
+		MUTEX,
+		RWMUTEX,
+		WAITGROUP,
+		SEMAPHORE,
+		TIMER,
+		KINDS
+	} kind;
 	union {
 		struct mutex mutex;
 		struct rwmutex rwmutex;

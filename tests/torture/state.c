@@ -28,7 +28,12 @@ static __attribute__((noipa)) uint64_t churn(uint64_t seed, int rounds)
 		sum += reals[i];
 		result ^= wholes[i];
 	}
-	return result ^ (union { double real; uint64_t bits; }){sum}.bits;
+	return result ^ (union {
+				double real;
+				uint64_t bits;
+			}) {
+		sum
+	}.bits;
 }
 
 void compute(void)

@@ -9,7 +9,11 @@
 struct slot {
 	struct mutex mutex;
 	struct timer timer;
-	enum { STOPPED, FAR, NEAR } state;
+	enum {
+		STOPPED,
+		FAR,
+		NEAR
+	} state;
 	int64_t deadline;
 	atomic_bool may_fire;
 	struct sync_sema fired;
@@ -71,14 +75,16 @@ static void use_timers(void *arg, int index)
 			start_or_move(slot, one_in(scene->near_rarity));
 		OP(mutex_unlock(&slot->mutex));
 		if (index == 0)
-			CHECK(OP(timer_stop(&scene->shared)), "a stop finds a timer that is being moved");
+			CHECK(OP(timer_stop(&scene->shared)),
+			      "a stop finds a timer that is being moved");
 	}
 }
 
 void play_timers(int size)
 {
 	int actors = ONE_OF(1, 2, 4, 8);
-	struct timer_scene scene = {.slot_count = between(1, MAX_SLOTS), .turns = size / 5 / actors};
+	struct timer_scene scene = {.slot_count = between(1, MAX_SLOTS),
+				    .turns = size / 5 / actors};
 
 	scene.near_rarity = size <= 3000 ? 2 : 40;
 	OP(timer_init(&scene.shared, fire, NULL));

@@ -42,7 +42,8 @@ def variable(name: str, default: str) -> str:
 
 def plan_boots() -> list[Boot]:
     first = parse_value("SEED", variable("SEED", "1"), parse_seed)
-    count = parse_value("BOOTS", variable("BOOTS", "32"), lambda text: parse_count(text, MOST_BOOTS))
+    count = parse_value("BOOTS", variable("BOOTS", "32"),
+                        lambda text: parse_count(text, MOST_BOOTS))
     operations = parse_value("OPERATIONS", variable("OPERATIONS", "10M"), parse_operations)
     return [plan_boot(seed, math.ceil(operations / count), os.environ)
             for seed in range(first, first + count)]
@@ -111,7 +112,7 @@ def main() -> int:
             if outcome.fault:
                 report_failure(boot, outcome)
                 return 1
-            machines[boot.settings.board.name, boot.settings.cpus] += outcome.counts + Counter(boots=1)
+            machines[boot.settings.board.name, boot.settings.cpus].update(outcome.counts, boots=1)
     report_totals(machines, cpu_seconds() - began)
     return 0
 

@@ -31,7 +31,8 @@ class Outcome:
     counts: Counter[str]
 
     def last_round(self) -> str:
-        return self.output[max((match.start() for match in ROUND.finditer(self.output)), default=0):]
+        start = max((match.start() for match in ROUND.finditer(self.output)), default=0)
+        return self.output[start:]
 
 
 class Watchdog(threading.Thread):
@@ -40,7 +41,7 @@ class Watchdog(threading.Thread):
     def __init__(self, machine: Machine, boot: Boot) -> None:
         super().__init__(daemon=True)
         self.machine, self.boot = machine, boot
-        self.patience = boot.settings.timeout or DEFAULT_PATIENCE
+        self.patience = max(boot.settings.timeout or 0, DEFAULT_PATIENCE)  # until the first round
         self.round_began = time.monotonic()
         self.has_begun = self.has_barked = False
         self.is_over = threading.Event()
@@ -48,6 +49,7 @@ class Watchdog(threading.Thread):
     def hear(self, line: bytes) -> None:
         if line.startswith(b"round "):
             self.round_began, self.has_begun = time.monotonic(), True
+            self.patience = self.boot.settings.timeout or DEFAULT_PATIENCE
         elif self.has_barked and line.startswith(DUMP_END):
             self.machine.stop()
 
@@ -71,7 +73,7 @@ class Watchdog(threading.Thread):
 
 def find_fault(machine: Machine, watchdog: Watchdog, output: str) -> str:
     if watchdog.has_barked:
-        return f"a hang: no round ended within TIMEOUT={watchdog.patience:g} seconds"
+        return f"a hang: no round began within {watchdog.patience:g} seconds"
     try:
         status = machine.status()
     except Failure as failure:
