@@ -3,7 +3,6 @@
  * for one, and no timer will start one, nothing will ever happen.
  */
 #include "sched/deadlock.h"
-#include "sched/awaited.h"
 #include "sched/descriptor.h"
 #include "sched/idle.h"
 #include "sched/report.h"
@@ -11,9 +10,6 @@
 #include "sched/woken.h"
 
 #define MAX_BACKTRACES 20
-
-/* The G whose timer the last search found. While it waits for one, no search is needed. */
-static const struct g *witness;
 
 static bool all_ms_are_idle(void)
 {
@@ -33,35 +29,29 @@ static bool some_g_waits_outside(void)
 static bool will_start_g(const struct timer *t)
 {
 	const struct g *g = timer_owner(t);
-	bool will = t->deadline != FOREVER && !(g && word_load(&g->traits) & G_SYSTEM);
 
-	if (will && g)
-		word_store(&witness, g);
-	return will;
-}
-
-static bool witness_still_waits(void)
-{
-	const struct g *g = word_load(&witness);
-
-	return g && g_is_alive(g) && wait_deadline(g) != FOREVER &&
-	       !(word_load(&g->traits) & G_SYSTEM);
+	return t->deadline != FOREVER && !(g && word_load(&g->traits) & G_SYSTEM);
 }
 
 static bool some_timer_starts_g(void)
 {
-	for (int id = 0; id < sched.ps_created; id++) {
+	for (int id = 0; id < word_load_acquire(&sched.ps_created); id++) {
 		wheel_t *wheel = &sched.ps[id]->wheel;
 
 		spin_lock(&wheel->door.lock);
 
-		size_t found = wheel_count(wheel, will_start_g, 1);
+		bool found = wheel->next_visit != FOREVER && wheel_count(wheel, will_start_g, 1);
 
 		spin_unlock(&wheel->door.lock);
 		if (found)
 			return true;
 	}
-	/* One that has just fired left its G here, and cannot move it on without sched.lock. */
+	return false;
+}
+
+/* A timer that has just fired left its G here, and cannot move it on without sched.lock. */
+static bool some_g_is_being_woken(void)
+{
 	for (int id = 0; id < hart_count; id++)
 		if (woken_count(m_by_id(id)))
 			return true;
@@ -84,11 +74,11 @@ static void print_waiting_g(struct g *g, void *unused)
 
 void check_for_deadlock(void)
 {
-	if (!all_ms_are_idle() || witness_still_waits() || some_g_waits_outside())
+	if (!all_ms_are_idle() || some_g_waits_outside() || some_timer_starts_g())
 		return;
 	spin_lock(&sched.lock);
 	if (all_ms_are_idle() && !some_g_waits_outside() && !some_timer_starts_g() &&
-	    !work_is_queued()) {
+	    !some_g_is_being_woken() && !work_is_queued()) {
 		panic_begin("deadlock: all Gs are waiting, and none for a timer or a device");
 		for_each_g(print_waiting_g, NULL, false);
 		machine_stop(PANIC_STATUS);

@@ -21,13 +21,6 @@ struct time_ticker {
 
 static void schedule(struct time_ticker *t, int64_t due)
 {
-	int started = (due != FOREVER) - (t->due != FOREVER);
-
-	if (started) { /* spares an idle M the search of the wheels: see sched/deadlock.c */
-		hart_mask();
-		count_up(&this_m()->outside_waits, started);
-		hart_unmask();
-	}
 	t->users -= timer_stop(&t->timer);
 	t->due = due;
 	if (due != FOREVER) {
