@@ -13,9 +13,9 @@ def test_stacks_and_heap(run, cpus):
     check_cases(run, "memory", cpus=cpus)
 
 
-@on_1_2_and_4_harts
-def test_running_out(run, cpus):
-    assert "0.500000\n" in check_cases(run, "scarcity", cpus=cpus, mem="32M")
+@pytest.mark.parametrize("cpus, options", [(1, ""), (2, "packing=off"), (4, "")])
+def test_running_out(run, cpus, options):
+    assert "0.500000\n" in check_cases(run, "scarcity", cpus=cpus, mem="32M", options=options)
 
 
 @on_1_2_and_4_harts
