@@ -9,7 +9,8 @@ HIDDEN void spin_lock_contended(spinlock_t *lock);
 
 ALWAYS_INLINE bool spin_try_lock(spinlock_t *lock)
 {
-	return likely(!word_swap_acquire(&lock->held, 1));
+	/* Any value but 0 will do, and this one is in a register already. */
+	return likely(!word_swap_acquire(&lock->held, (uintptr_t)lock));
 }
 
 ALWAYS_INLINE void spin_lock(spinlock_t *lock)

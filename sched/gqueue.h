@@ -11,7 +11,7 @@ ALWAYS_INLINE struct g_list g_list_of(struct g *g)
 /* `more` is not empty. */
 ALWAYS_INLINE void g_list_join(struct g_list *list, struct g_list more)
 {
-	if (list->length)
+	if (likely(list->length))
 		list->last->next = more.first;
 	else
 		list->first = more.first;

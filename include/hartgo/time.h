@@ -1,14 +1,12 @@
 /* The clock. Part of <hartgo.h>. */
 #pragma once
 
-/* A tick is scale / 2^(64 - shift) nanoseconds. */
-extern __attribute__((visibility("protected"))) struct hartgo_clock {
-	uint64_t shift, scale;
-} hartgo_clock;
+/* A tick lasts scale / 2^(64 - shift) nanoseconds. The scale's last six bits are also the shift. */
+extern __attribute__((visibility("protected"))) uint64_t hartgo_clock_scale;
 
 HARTGO_INLINE int64_t time_now(void)
 {
-	uint64_t ticks = hart_ticks() << hartgo_clock.shift;
+	uint64_t ticks = hart_ticks(), scale = hartgo_clock_scale;
 
-	return (int64_t)(__extension__(unsigned __int128) ticks * hartgo_clock.scale >> 64);
+	return (int64_t)(__extension__((unsigned __int128)(ticks << scale % 64) * scale >> 64));
 }

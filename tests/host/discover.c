@@ -69,7 +69,7 @@ void fatal(const char *format, ...)
 	exit(1);
 }
 
-struct hartgo_clock hartgo_clock = {1, BIT(63)};
+uint64_t hartgo_clock_scale = BIT(63) + 1; /* a tick is a nanosecond */
 
 uint64_t hart_ticks(void)
 {

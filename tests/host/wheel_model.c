@@ -21,7 +21,7 @@ static wheel_t wheel;
 static int64_t now;
 static uint64_t started, fired;
 
-struct hartgo_clock hartgo_clock = {1, BIT(63)};
+uint64_t hartgo_clock_scale = BIT(63) + 1; /* a tick is a nanosecond */
 
 uint64_t hart_ticks(void)
 {
