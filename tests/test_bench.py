@@ -57,6 +57,12 @@ def echo(connection):
         return b""
 
 
+def test_harts_meet_seldom_however_many_there_are(run):
+    result = run("bench", cpus=32, icount=True, args="-- events brief spawn_batch chan_pingpong")
+    events = re.findall(r"_(?:lock_waits|steals|ipis) (\S+)", result.stdout)
+    assert len(events) == 6 and 0 < max(map(float, events)) < 50  # in 1,000 operations
+
+
 def figures_of(output):
     return {line.split()[0]: [int(figure) for figure in re.findall(r": (\d+)", line)]
             for line in output.splitlines()}
