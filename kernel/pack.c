@@ -130,7 +130,8 @@ static void free_entry(uint64_t entry)
 
 void pack_free_pages(uintptr_t address, uintptr_t end)
 {
-	while (address < end) {
+	/* Where vm_populate() has failed, the tables end early. */
+	while (address < end && word_load(pagetable_middle(address))) {
 		uintptr_t stop = MIN(end, round_down(address, LEAF_TABLE_SPAN) + LEAF_TABLE_SPAN);
 		uint64_t *entry = pagetable_leaf(address);
 

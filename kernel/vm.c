@@ -21,6 +21,7 @@
 #define MAX_SHARED_PAGES (TABLE_ENTRIES / 2)
 #define STALE_LIMIT ((size_t)64 << 20) /* of freed addresses, before a flush is worth its IPIs */
 #define REUSE_PORTION 8
+#define HINTED_BLOCKS 5 /* as a thread's stack takes */
 
 struct run {
 	link_t room_link;  /* in with_room[], while it has a free slot and one in use */
@@ -41,7 +42,7 @@ static link_t stale_runs = LIST_EMPTY(stale_runs);	 /* oldest first */
 static size_t stale_size;
 
 static uint64_t taken_blocks[BLOCK_COUNT / 64];
-static size_t lowest_free_block;
+static size_t search_from[HINTED_BLOCKS + 1]; /* so many free blocks in a row begin no lower */
 static struct run **owners[BLOCK_COUNT / TABLE_ENTRIES]; /* a page of pointers for each GiB */
 
 void vm_init(void)
@@ -65,18 +66,27 @@ static struct run **owner_of(size_t block)
 /* The lowest `count` free blocks in a row, or BLOCK_COUNT. */
 static size_t find_blocks(size_t count)
 {
-	size_t found = 0;
+	size_t found = 0, *hint = &search_from[MIN(count, (size_t)HINTED_BLOCKS)];
 
-	for (size_t block = lowest_free_block; block < BLOCK_COUNT; block++) {
+	for (size_t block = *hint; block < BLOCK_COUNT; block++) {
 		uint64_t word = taken_blocks[block / 64];
 
 		found = word & BIT(block % 64) ? 0 : found + 1;
+		if (found == count && count <= HINTED_BLOCKS)
+			*hint = block + 1 - count;
 		if (found == count)
 			return block + 1 - count;
 		if (word == UINT64_MAX)
 			block |= 63;
 	}
 	return BLOCK_COUNT;
+}
+
+/* The blocks just below one that is freed may be free too. */
+static void lower_hints(size_t freed)
+{
+	for (size_t count = 1; count <= HINTED_BLOCKS; count++)
+		search_from[count] = MIN(search_from[count], freed - MIN(freed, count - 1));
 }
 
 static void flip_taken(const struct run *run)
@@ -91,8 +101,8 @@ static bool add_tables(struct run *run, size_t block, enum need need)
 
 	if (!*page && (*page = page_alloc(need)))
 		memset((void *)*page, 0, PAGE_SIZE);
-	/* A stack gets its other leaf tables as it grows. */
-	bool is_put_off = run->kind == VM_STACK && block < run->first_block + run->blocks - 1;
+	/* The other leaf tables come with their pages, when no lock is held. */
+	bool is_put_off = run->kind != VM_DEVICE && block < run->first_block + run->blocks - 1;
 
 	if (!*page || !pagetable_extend(block_address(block), is_put_off ? 1 : 0, need))
 		return false;
@@ -153,8 +163,6 @@ static struct run *create_run(size_t size, enum vm_kind kind, enum need need)
 		return NULL;
 	}
 	flip_taken(run);
-	if (run->first_block == lowest_free_block)
-		lowest_free_block += run->blocks;
 	return run;
 }
 
@@ -187,7 +195,7 @@ static bool reuse_flushed_addresses(void)
 		run->stale_slots = 0;
 		if (!run->used_slots) {
 			flip_taken(run);
-			lowest_free_block = MIN(lowest_free_block, (size_t)run->first_block);
+			lower_hints(run->first_block);
 			slab_free(run);
 		}
 	}
@@ -225,12 +233,16 @@ void *vm_reserve(size_t size, enum vm_kind kind, enum need need)
 
 bool vm_populate(void *start, size_t size, enum need need)
 {
-	for (size_t offset = 0; offset < size; offset += PAGE_SIZE) {
-		void *page = page_alloc(need);
+	uint64_t *entry = NULL;
+
+	for (uintptr_t at = (uintptr_t)start, end = at + size; at < end; at += PAGE_SIZE) {
+		entry = entry && at % BLOCK_SIZE ? entry + 1 : pagetable_extend(at, 0, need);
+
+		void *page = entry ? page_alloc(need) : NULL;
 
 		if (!page)
 			return false;
-		*pagetable_leaf((uintptr_t)start + offset) = pte_make((uintptr_t)page, MAP_DATA);
+		*entry = pte_make((uintptr_t)page, MAP_DATA);
 	}
 	return true;
 }

@@ -205,6 +205,22 @@ CASE(halves_and_quarters_of_pages_waste_nothing)
 	}
 }
 
+/* Sizes just above it fail late, when their page tables have taken the last of the room. */
+CASE(the_search_for_the_largest_block_leaks_nothing)
+{
+	struct memory_stats before = memory_stats();
+	size_t fits = 0;
+
+	for (size_t step = before.total / 2; step >= 64 * KIB; step /= 2) {
+		void *volatile block = malloc(fits + step);
+
+		fits += block ? step : 0;
+		free(block);
+	}
+	CHECK_RANGE(fits, (before.total - before.used) / 8 * 7, before.total);
+	CHECK_RANGE(memory_stats().used, 0, before.used + 64 * KIB);
+}
+
 CASE(mallinfo_follows_use)
 {
 	size_t before = mallinfo().uordblks;
