@@ -2,7 +2,6 @@
 
 import re
 import socket
-from dataclasses import replace
 
 import pytest
 
@@ -11,7 +10,6 @@ from hartgo.bench.counted_tables import counted_tables, headline_table
 from hartgo.bench.guest import Guest
 from hartgo.bench.peers import peers_on
 from hartgo.bench.record import read_record, regressions
-from hartgo.profile.recording import Recording
 
 needs_network = pytest.mark.skipif(not BOARD.qemu_network, reason="the board has no network")
 
@@ -78,7 +76,5 @@ def test_width_runs_the_jobs_that_are_named(run):
 
 def test_a_policy_with_a_long_queue_does_not_hold_interrupts_off():
     guest = Guest("width", BOARD.architecture)
-    settings = replace(guest.settings, args="policy=stride -- most=10000 cond_broadcast")
-    recording = Recording(settings, guest.code, guest.program.image)
-    guest.run(settings, recording.qemu_arguments())
-    assert 1000 < recording.read().stretches[0].length < 20000
+    _, profile = guest.profiled("most=10000 cond_broadcast", options="policy=stride")
+    assert 1000 < profile.stretches[0].length < 20000

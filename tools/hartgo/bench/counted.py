@@ -57,7 +57,8 @@ def parked(guest: Guest) -> Figures:
 
 
 def lateness(guest: Guest) -> Figures:
-    figures, profile = guest.profiled("realtime_lateness")
+    """DHCP's answers would come at moments that the host chooses."""
+    figures, profile = guest.profiled("realtime_lateness", options="ip=10.0.2.15")
     return {**figures, "longest_masked": profile.stretches[0].length}
 
 

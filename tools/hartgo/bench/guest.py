@@ -71,8 +71,9 @@ class Guest:
     def timed(self, workloads: str, harts: int) -> Figures:
         return self.run(replace(self.settings, args=f"-- {workloads}", icount=False, cpus=harts))
 
-    def profiled(self, workloads: str, span: Span | None = None) -> tuple[Figures, Profile]:
-        settings = replace(self.settings, args=f"-- {workloads}")
+    def profiled(self, workloads: str, span: Span | None = None,
+                 options: str = "") -> tuple[Figures, Profile]:
+        settings = replace(self.settings, args=f"{options} -- {workloads}")
         recording = Recording(settings, self.code, self.program.image, span)
         return self.run(settings, recording.qemu_arguments()), recording.read()
 
