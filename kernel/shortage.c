@@ -5,6 +5,7 @@
 
 #define SPARE ((size_t)256 << 10) /* made free besides, for the allocations that follow */
 #define MAX_TRIES 8		  /* other Gs may take the room, or it failed for another cause */
+#define MAX_LAPS 16		  /* Gs that keep running can be packed for ever */
 #define REST_PER_G MICROSECOND	  /* several times what a lap takes */
 
 /* Packing itself takes a page now and then, and each hart a few for a new stack's tables. */
@@ -36,6 +37,14 @@ static bool pack_until_spare(size_t size)
 	return true;
 }
 
+/* A G that has yet to start is promised a whole page, most of which it may never need. */
+static bool start_new_gs(void)
+{
+	size_t promised = pages_promised();
+
+	return promised > SPARE && packer.let_new_gs_start() && pages_promised() != promised;
+}
+
 static bool pack_for(size_t size)
 {
 	/* After a lap in vain, failures are quick for a while, unless pages are taken or freed. */
@@ -44,11 +53,15 @@ static bool pack_for(size_t size)
 
 	if (pages_free() == word_load(&free_after_vain_lap) && clock_now() < word_load(&next_lap))
 		return false;
-	if (pack_until_spare(size))
-		return true;
-	/* A G that has yet to start is promised a whole page, most of which it may never need. */
-	if (pages_promised() > SPARE && packer.let_new_gs_start() && pack_until_spare(size))
-		return true;
+	for (int laps = 0; laps < MAX_LAPS; laps++) {
+		uint64_t packs = pack_counts().packs;
+
+		if (pack_until_spare(size))
+			return true;
+		/* If the lap packed many, others took that room, and it can be made again. */
+		if (!start_new_gs() && pack_counts().packs - packs < SPARE / PAGE_SIZE)
+			break;
+	}
 
 	int64_t gs = (int64_t)(packer.after_a_lap() - word_load(&packer.swept));
 

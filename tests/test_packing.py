@@ -12,9 +12,9 @@ def test_more_gs_than_pages(run, cpus):
     check_cases(run, "packing", cpus=cpus, mem="32M", timeout=120)
 
 
-def test_packing_keeps_a_realtime_g_on_time(run):
-    """Timers on packed stacks are here because only counted time made them starve the Gs."""
-    names = ["timers_and_wait_groups_on_stacks", "realtime_g_is_on_time"]
+def test_packing_keeps_pace_and_a_realtime_g_on_time(run):
+    names = ["timers_and_wait_groups_on_stacks", "malloc_outlasts_a_burst_of_touches",
+             "realtime_g_is_on_time"]
     check_cases(run, "packing", names, icount=True, mem="32M", timeout=120)
 
 

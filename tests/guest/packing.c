@@ -144,6 +144,7 @@ static void wait_for_own_timer(UNUSED long number)
 	struct waitgroup fired = {0};
 	struct timer timer;
 
+	chan_recv(gate, NULL); /* the timers' Gs may fill the memory, and then go() would fail */
 	waitgroup_add(&fired, 1);
 	timer_init(&timer, (void (*)(void *))waitgroup_done, &fired);
 	timer_start(&timer, (time_now() / (300 * MILLISECOND) + 1) * 300 * MILLISECOND);
@@ -153,6 +154,44 @@ static void wait_for_own_timer(UNUSED long number)
 CASE(timers_and_wait_groups_on_stacks)
 {
 	park_crowd(CROWD, wait_for_own_timer);
+	chan_close(gate);
+	join_crowd(CROWD);
+}
+
+static void touch_all_stacks(void *marks)
+{
+	for (int round = 0; round < 2; round++)
+		for (long i = 0; i < CROWD; i++)
+			CHECK(((struct mark **)marks)[i]->words[0]);
+}
+
+static struct mark *marks[CROWD];
+
+static void lend_mark(long number)
+{
+	struct mark mark;
+
+	set_mark(&mark);
+	marks[number] = &mark;
+	wait_at_gate(number);
+}
+
+/* The toucher takes each page as soon as it is free, but all can be packed again. Counted. */
+CASE_BY_NAME(malloc_outlasts_a_burst_of_touches)
+{
+	park_crowd(CROWD, lend_mark);
+	for (long i = 0; i < CROWD; i++)
+		while (!marks[i])
+			g_yield();
+	touch_all_stacks(marks);
+	go_with((struct g_options){.realtime = true, .start = time_now() + 50 * MICROSECOND},
+		touch_all_stacks, marks);
+
+	void *volatile block = malloc(15 * MIB);
+
+	CHECK(block);
+	free(block);
+	chan_close(gate);
 	join_crowd(CROWD);
 }
 
