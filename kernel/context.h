@@ -20,7 +20,7 @@
  */
 ALWAYS_INLINE uintptr_t context_claim(struct context *c)
 {
-	return word_take(&c->sp);
+	return word_take_unopposed(&c->sp);
 }
 
 /* Of the descriptor and the thread-local variables together. linker.ld fills it in. */

@@ -47,7 +47,7 @@ ALWAYS_INLINE bool wait_for_unlock(struct mutex *m, int64_t deadline, bool was_o
 	return waitq_finish_wait(&m->waiters, &m->lock, deadline);
 }
 
-bool mutex_lock_until(struct mutex *m, int64_t deadline)
+ALWAYS_INLINE bool lock_until(struct mutex *m, int64_t deadline)
 {
 	struct g *g = this_g();
 	struct donor donor;
@@ -73,6 +73,17 @@ bool mutex_lock_until(struct mutex *m, int64_t deadline)
 		inherit_end_wait(&donor);
 	hart_unmask();
 	return locked;
+}
+
+/* A copy that knows nothing of deadlines. */
+void hartgo_mutex_lock(struct mutex *m)
+{
+	lock_until(m, FOREVER);
+}
+
+bool mutex_lock_until(struct mutex *m, int64_t deadline)
+{
+	return lock_until(m, deadline);
 }
 
 static bool deserves_hand_over(const waiter_t *w)

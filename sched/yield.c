@@ -45,12 +45,12 @@ static NOINLINE void yield_thoroughly(void)
 	struct g *g = this_g();
 	struct p *p = this_m()->p;
 
-	if (this_m()->path == QUICK_PATH && !g_queue_length(&sched.global)) {
+	if (likely(this_m()->path == QUICK_PATH && !g_queue_length(&sched.global))) {
 		if (runq_is_empty(&p->runq))
 			return;
 		runq_push(&p->runq, g);
 		announce_work();
-		park();
+		switch_to(pick_locally(p) ?: pick_thoroughly(p));
 		return;
 	}
 	if (word_load(&g->traits))

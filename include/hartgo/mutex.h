@@ -1,6 +1,7 @@
 /* A mutex that no other G wants. The rest is sched/mutex.c. Part of <hartgo.h>. */
 #pragma once
 
+void hartgo_mutex_lock(struct mutex *m);
 void hartgo_mutex_unlock(struct mutex *m);
 
 HARTGO_INLINE bool hartgo_mutex_try_lock(struct mutex *m)
@@ -17,7 +18,7 @@ HARTGO_INLINE bool hartgo_mutex_try_unlock(struct mutex *m)
 HARTGO_INLINE void mutex_lock(struct mutex *m)
 {
 	if (!hartgo_mutex_try_lock(m))
-		mutex_lock_until(m, FOREVER);
+		hartgo_mutex_lock(m);
 }
 
 HARTGO_INLINE void mutex_unlock(struct mutex *m)

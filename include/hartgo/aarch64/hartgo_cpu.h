@@ -151,6 +151,15 @@ is_zero_:                                                                       
 		result_;                                                                           \
 	})
 
+/* The same, where no other hart can write the word unless it is 0. */
+#define word_take_unopposed(word)                                                                  \
+	__extension__({                                                                            \
+		__typeof__(*(word)) own_ = word_load_acquire(word);                                \
+		if (own_)                                                                          \
+			word_store(word, 0);                                                       \
+		own_;                                                                              \
+	})
+
 #define HARTGO_CAS(load, store, fence, word, expected, value)                                      \
 	__extension__({                                                                            \
 		__label__ differs_;                                                                \

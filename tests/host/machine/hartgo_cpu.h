@@ -48,6 +48,7 @@ void host_stumble(void);
 	(host_stumble(), __atomic_exchange_n(word, value, __ATOMIC_ACQUIRE))
 
 #define word_take(word) word_swap_acquire(word, 0)
+#define word_take_unopposed(word) word_take(word)
 
 #define HOST_CAS(word, expected, value, order, order_on_failure)                                   \
 	({                                                                                         \
