@@ -47,7 +47,8 @@ static void write_chan(struct text *to, const struct chan *chan, bool sends)
 
 	text_printf(to, "  waits to %s channel %p", sends ? "send to" : "receive from", chan);
 	if (COPY(c, chan) && c.capacity && c.slot_size && c.tail != HARTGO_CHAN_LOCKED)
-		text_printf(to, ", which holds %zu of %zu", chan_count(&c, c.tail), c.capacity);
+		text_printf(to, ", which holds %zu of %zu", chan_count(&c, c.head, c.tail),
+			    c.capacity);
 	text_printf(to, "\n");
 }
 

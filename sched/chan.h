@@ -30,9 +30,9 @@ ALWAYS_INLINE uintptr_t chan_cursor(const struct chan *c, uintptr_t tail)
 }
 
 /* Of the values in the buffer. */
-static inline size_t chan_count(const struct chan *c, uintptr_t tail)
+static inline size_t chan_count(const struct chan *c, uintptr_t head, uintptr_t tail)
 {
-	uintptr_t head = word_load(&c->head), cursor = chan_cursor(c, tail);
+	uintptr_t cursor = chan_cursor(c, tail);
 
 	return (head - cursor + (head < cursor ? c->top - c->bottom : 0)) / c->slot_size;
 }

@@ -14,13 +14,6 @@
 
 typedef const struct select_case case_t;
 
-struct case_waiter {
-	waiter_t waiter;
-	struct chan *chan; /* NULL if it is in no queue */
-	waitq_t *queue;
-	case_t *sc;
-};
-
 ALWAYS_INLINE waitq_t *partners(struct chan *c, bool sends)
 {
 	return sends ? &c->receivers : &c->senders;
@@ -83,7 +76,7 @@ ALWAYS_INLINE bool try_case(case_t *sc)
 }
 
 /* c is locked. A select cannot be its own partner. False, and w is not queued, if it is ready. */
-ALWAYS_INLINE bool join_queue(struct chan *c, bool sends, uintptr_t tail, struct case_waiter *w)
+ALWAYS_INLINE bool join_queue(struct chan *c, bool sends, uintptr_t tail, waiter_t *w)
 {
 	for (waiter_t *partner = partners(c, sends)->first; unlikely(partner);
 	     partner = partner->next)
@@ -91,27 +84,23 @@ ALWAYS_INLINE bool join_queue(struct chan *c, bool sends, uintptr_t tail, struct
 			return false;
 	if (unlikely(needs_no_partner(c, sends, tail)))
 		return false;
-	w->queue = partners(c, !sends);
 	chan_shut_out_partner(c, sends, tail);
-	waitq_append(w->queue, &w->waiter);
+	waitq_append(partners(c, !sends), w);
 	return true;
 }
 
-/* Moves *w past the waiters that it has queued. False if it met a case that is ready. */
-ALWAYS_INLINE bool join_queues(case_t *sc, case_t *end, struct case_waiter **next)
+/* Each case has a waiter. Returns the first case that it finds ready on the way, or `end`. */
+ALWAYS_INLINE case_t *join_queues(case_t *sc, case_t *end, waiter_t *w)
 {
-	for (; sc != end; sc++) {
-		struct case_waiter *w = *next;
+	for (; sc != end; sc++, w++) {
 		struct chan *c = sc->chan;
 
 		if (unlikely(!c))
 			continue;
-		w->chan = c;
-		w->sc = sc;
-		w->waiter.g = this_g();
-		w->waiter.value = sc->value;
-		w->waiter.contested = true;
-		w->waiter.closed = false;
+		w->g = this_g();
+		w->value = sc->value;
+		w->contested = true;
+		w->closed = false;
 
 		uintptr_t tail = chan_lock(c);
 		bool joined =
@@ -119,25 +108,29 @@ ALWAYS_INLINE bool join_queues(case_t *sc, case_t *end, struct case_waiter **nex
 
 		chan_unlock(c, tail);
 		if (unlikely(!joined))
-			return false;
-		++*next;
+			break;
 	}
-	return true;
+	return sc;
 }
 
-ALWAYS_INLINE void leave_queues(struct case_waiter *w, struct case_waiter *end,
-				const waiter_t *winner)
+/* Returns the winner's case, or NULL. */
+ALWAYS_INLINE case_t *leave_queues(case_t *sc, case_t *end, waiter_t *w, const waiter_t *winner)
 {
-	for (; w != end; w++) {
-		if (&w->waiter == winner)
-			continue;
+	case_t *won = NULL;
 
-		struct chan *c = w->chan;
-		uintptr_t tail = chan_lock(c);
+	for (; sc != end; sc++, w++) {
+		struct chan *c = sc->chan;
 
-		waitq_remove(w->queue, &w->waiter);
-		chan_unlock(c, tail);
+		if (w == winner) {
+			won = sc;
+		} else if (likely(c)) {
+			uintptr_t tail = chan_lock(c);
+
+			waitq_remove(partners(c, !sc->sends), w);
+			chan_unlock(c, tail);
+		}
 	}
+	return won;
 }
 
 /* A device can end a wait at a gate, so that wait is no part of a deadlock. */
@@ -161,15 +154,15 @@ static NOINLINE waiter_t *park_among_gates(case_t *sc, case_t *end, int64_t dead
  */
 static NOINLINE int wait_for_case(case_t *cases, size_t count, int64_t deadline)
 {
-	struct case_waiter waiters[count + 1], *end = waiters;
-	waiter_t *winner = WITHDRAWN;
+	waiter_t waiters[count + 1], *winner = WITHDRAWN;
 
 	word_store(&this_g()->winner, NULL);
 	word_store(&this_g()->awaited, cases);
 	this_g()->waiter.case_count = (int)count;
 	set_waiting(G_SELECT);
 
-	bool joined_all = join_queues(cases, cases + count, &end);
+	case_t *end = join_queues(cases, cases + count, waiters);
+	bool joined_all = end == cases + count;
 
 	if (likely(joined_all && !deadline_has_passed(deadline)))
 		winner = unlikely(word_load(&gates_exist))
@@ -179,13 +172,12 @@ static NOINLINE int wait_for_case(case_t *cases, size_t count, int64_t deadline)
 		word_store(&this_g()->status, G_ACTIVE);
 	else /* too late: a partner has won, and is about to ready this G */
 		winner = park_until(FOREVER);
-	leave_queues(waiters, end, winner);
+
+	case_t *sc = leave_queues(cases, end, waiters, winner);
+
 	hart_unmask();
-	if (winner == WITHDRAWN || winner == TIMED_OUT)
+	if (!sc)
 		return joined_all ? NONE : START_OVER;
-
-	case_t *sc = container_of(winner, struct case_waiter, waiter)->sc;
-
 	if (unlikely(winner->closed && !sc->sends))
 		chan_zero(sc->chan, sc->value);
 	finish_case(sc, !winner->closed);
