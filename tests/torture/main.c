@@ -6,7 +6,7 @@
 
 #define MAX_SCENES 5
 #define ROUNDS_PER_WEIGHING 8
-#define MEMORY_SLACK ((size_t)64 << 10)
+#define MEMORY_SLACK ((size_t)32 << 10) /* for page tables, and pages that are partly in use */
 
 static const struct scene {
 	const char *name;

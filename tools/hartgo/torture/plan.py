@@ -49,7 +49,7 @@ def boot_options(chance: random.Random, trace_kib: int) -> list[str]:
     options = [f"seed={chance.randrange(1000)}",
                f"slice={chance.choice([10, 30, 100, 100, 300, 1000, 10000])}us"]
     for likelihood, option in [(0.4, f"policy={chance.choice(policies())}"),
-                               (0.3, f"preempt={chance.choice(['call', 'off'])}"),
+                               (0.3, f"preempt={chance.choice(['call', 'off', 'off'])}"),
                                (0.3, f"gomaxprocs={chance.randint(1, 12)}"),
                                (0.25, "packing=always"),
                                (0.08, "accounting=1"),
@@ -69,7 +69,7 @@ def plan_boot(seed: int, operations: int, environment: Mapping[str, str]) -> Boo
     turn, architecture = divmod(seed, len(TOOLCHAINS))
     name = fixed.get("BOARD") or f"qemu-{list(TOOLCHAINS)[architecture]}"
     board = read_settings({"BOARD": name}).board
-    memory_mib = max(chance.choice([16, 32, 128]), board.min_memory_mib)
+    memory_mib = max(chance.choice([8, 12, 32, 128]), board.min_memory_mib)
     variables = {"BOARD": name, "CPUS": str(turn % min(MOST_CPUS, board.max_cpus) + 1),
                  "MEM": f"{memory_mib}M", "ICOUNT": str(int(chance.random() < 0.5)), **fixed}
     trace_kib = TRACE_KIB_PER_HART * read_settings(variables).cpus
