@@ -3,6 +3,7 @@
  * takes an interrupt, so it is in none of the masked steps during which they may be broken.
  */
 #include "kernel/freeze.h"
+#include "sched/chan.h"
 #include "sched/descriptor.h"
 #include "sched/idle.h"
 #include "sched/report.h"
@@ -180,6 +181,20 @@ static void audit_idleness(void)
 	}
 }
 
+/* No G waits at a channel that is ready for it */
+
+static void audit_channel_wait(struct g *g, void *unused)
+{
+	const struct chan *c = g->awaited;
+	bool sends = g->status == G_CHAN_SEND;
+
+	(void)unused;
+	if ((!sends && g->status != G_CHAN_RECEIVE) || c->tail == HARTGO_CHAN_CLOSED)
+		return; /* a close wakes its Gs in portions */
+	require(sends ? chan_is_full(c, c->tail) : chan_is_empty(c, c->tail),
+		"G%lu waits at a channel that has %s for it", g->id, sends ? "room" : "a value");
+}
+
 /* Each timer is on its home's wheel */
 
 static const wheel_t *audited_wheel;
@@ -206,6 +221,7 @@ static void audit(void *unused)
 	audit_gs();
 	audit_ps();
 	audit_idleness();
+	for_each_g(audit_channel_wait, NULL, false);
 	audit_timers();
 }
 

@@ -106,7 +106,7 @@ static void start_g(struct actor *actor)
 	}
 	if (actor->traits & OWN_STACK) {
 		options.stack_limit = (size_t)ONE_OF(80, 256, 8192) << 10;
-		options.name = "actor";
+		options.name = "an actor with a name so long that a leak of it shows";
 	}
 	if (actor->traits & LATE)
 		options.start = actor->start = time_now() + short_time();
