@@ -37,7 +37,7 @@ def test_spans_and_the_longest_stretch(tmp_path):
             f"--out={tmp_path}/report", icount=True, args="preempt=off")
     report = (tmp_path / "report").read_text()
     assert re.match(r"100,000 spans of 10[12] to ", report)
-    longest = re.search(r"([\d,]+)  from masked_for_long, through \w+, to masked_for_long", report)
+    longest = re.search(r"instructions:\n +(\S+)  from masked_for_long, .* masked_for_long", report)
     assert 103000 <= int(longest[1].replace(",", "")) < 104100  # with the loop and its calls
 
 

@@ -27,6 +27,15 @@ static KEPT void masked_for_long(void)
 	hart_unmask();
 }
 
+/* Its faults together are longer than the stretch above, and each is a stretch of its own. */
+static KEPT void grow_stack(size_t size)
+{
+	volatile char frame[size];
+
+	frame[0] = 0;
+	word = frame[0];
+}
+
 static void work(void *unused)
 {
 	(void)unused;
@@ -46,6 +55,7 @@ int main(int argc, char **argv)
 			return 1;
 	waitgroup_wait(&done);
 	masked_for_long();
+	grow_stack(4 << 20);
 	puts("finished");
 	if (argc > 1)
 		g_sleep(3600 * SECOND);

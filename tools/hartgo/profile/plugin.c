@@ -139,7 +139,8 @@ static void end_stretch(struct hart *hart, uint32_t slot)
 
 static void follow_masking(struct hart *hart, uint32_t slot, uint64_t role)
 {
-	hart->is_masked = (hart->is_masked || role & MASKS) && !(role & UNMASKS);
+	if (!hart->is_in_fault) /* which leaves the mask as it found it */
+		hart->is_masked = (hart->is_masked || role & MASKS) && !(role & UNMASKS);
 	hart->is_in_fault = (hart->is_in_fault || role & ENTERS_FAULT) && !(role & LEAVES_TRAP);
 	if (role & SLEEPS ||
 	    (role & (UNMASKS | LEAVES_TRAP) && !hart->is_masked && !hart->is_in_fault))
