@@ -141,6 +141,9 @@ static void audit_ps(void)
 				times_listed(&sched.idle_ps, p) == (p->status == P_IDLE) &&
 				times_listed(&sched.waiting_ps, p) == (p->status == P_WAITING),
 			"P%d is not where its status says", id);
+		require(!p->interrupted || p->status != P_RUNNING || p->m->p != p ||
+				(p->m->path != QUICK_PATH && p->m->path != WOKEN_PATH),
+			"P%d has an interrupted G, which its short paths would pass over", id);
 		if (p->status == P_DEAD)
 			count_gs_of_p(&gs, p);
 		require(!gs.count, "P%d has retired with Gs in its queues", id);

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from cases import BOARD, check_cases
+from cases import BOARD, check_cases, run_case
 from conftest import BUILD_TIME_LIMIT, environment
 from hartgo.host import BUILD, ROOT
 from hartgo.torture.plan import CHOICES, plan_boot, policies
@@ -34,6 +34,12 @@ def test_a_short_run():
     assert re.search(r"^[1-9][\d,]* audits, [1-9][\d,]* preemptions, [1-9]", result.stdout, re.M)
 
 
+def test_a_counted_boot_repeats_exactly():
+    first, second = (re.sub(r" in [\d.]+ s:", "", torture(
+        "SEED=6", "BOOTS=1", "OPERATIONS=100k", "ICOUNT=1").stdout) for _ in range(2))
+    assert first == second and "with no failure" in first
+
+
 def test_seeds_cover_every_machine_policy_and_mode():
     boots = [plan_boot(seed, 1, {}).settings for seed in range(1, 201)]
     assert len({(boot.board.name, boot.cpus) for boot in boots[:16]}) == 16
@@ -57,6 +63,13 @@ def test_a_hang_is_dumped_and_its_command_repeats_the_boot():
 def test_bad_variables_are_named(variable):
     result = torture(variable)
     assert result.returncode != 0 and f"bad {variable.partition('=')[0]}=" in result.stderr
+
+
+@pytest.mark.parametrize("name, words", [("misfiled_timer", "a timer on the wheel of P"),
+                                         ("lost_wake_up", "waits at a channel that has a value")])
+def test_the_audit_names_what_is_broken(run, name, words):
+    result = run_case(run, "torture_finds", name, cpus=2, icount=True)
+    assert result.status == 2 and re.match(f"sound\npanic: audit: .*{words}", result.stdout)
 
 
 def test_unpacking_is_no_point_of_preemption(run):

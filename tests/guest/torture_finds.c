@@ -1,6 +1,7 @@
-/* Rare meetings of two features, each brought about on purpose. make torture meets them by chance.
- */
+/* What make torture meets by chance, brought about on purpose. */
 #include "check.h"
+
+#include <hartgo/inspect.h>
 
 static volatile long *lent;
 static volatile bool other_has_run;
@@ -32,4 +33,32 @@ CASE(unpacking_is_no_point_of_preemption)
 		;
 	CHECK(*lent == 7 && !other_has_run);
 	chan_close(gate);
+}
+
+/* These two pass an audit, spoil a private field, and must fail the next. */
+
+static void spoil_between_audits(uintptr_t *field, intptr_t change)
+{
+	inspect_audit();
+	printf("sound\n");
+	*field += change;
+	inspect_audit();
+}
+
+CASE(misfiled_timer)
+{
+	struct timer timer;
+
+	timer_init(&timer, note_run, NULL);
+	timer_start(&timer, time_now() + 1000 * SECOND);
+	spoil_between_audits(&timer.home, -HARTGO_TIMER_PENDING);
+}
+
+CASE(lost_wake_up)
+{
+	struct chan *gate = chan_make(1, 4);
+
+	CHECK_EQUAL(go(lend_stack_and_wait, gate), 0);
+	g_sleep(MILLISECOND);
+	spoil_between_audits(&gate->tail, -1);
 }
