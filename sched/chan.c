@@ -197,12 +197,33 @@ ALWAYS_INLINE bool receive_from_open(struct chan *c, void *value, uintptr_t tail
 	return true;
 }
 
+/* What the inline parts do, for a value whose size the compiler could not see. */
+
+ALWAYS_INLINE void send_above_floor(struct chan *c, const void *value, uintptr_t tail)
+{
+	tail -= c->slot_size;
+	chan_copy(c, (void *)tail, value);
+	chan_unlock(c, tail);
+	hart_unmask();
+}
+
+ALWAYS_INLINE bool receive_above_floor(struct chan *c, void *value, uintptr_t tail)
+{
+	word_store(&c->head, c->head - c->slot_size);
+	chan_copy(c, value, (void *)c->head);
+	chan_unlock(c, tail);
+	hart_unmask();
+	return true;
+}
+
 /* The compiler makes a copy for unbuffered channels, which knows nothing of buffers. */
 
 void hartgo_chan_send(struct chan *c, const void *value, uintptr_t tail)
 {
 	if (tail == HARTGO_CHAN_UNBUFFERED)
 		return send_to_open(c, value, HARTGO_CHAN_UNBUFFERED);
+	if (tail > word_load(&c->tail_floor))
+		return send_above_floor(c, value, tail);
 	if (unlikely(tail == HARTGO_CHAN_LOCKED))
 		tail = rare_call(chan_lock_contended, c);
 	if (unlikely(tail == HARTGO_CHAN_CLOSED))
@@ -214,6 +235,8 @@ bool hartgo_chan_recv(struct chan *c, void *value, uintptr_t tail)
 {
 	if (tail == HARTGO_CHAN_UNBUFFERED)
 		return receive_from_open(c, value, HARTGO_CHAN_UNBUFFERED);
+	if (tail > HARTGO_CHAN_LOCKED && c->head > c->head_floor)
+		return receive_above_floor(c, value, tail);
 	if (unlikely(tail == HARTGO_CHAN_LOCKED))
 		tail = rare_call(chan_lock_contended, c);
 	if (unlikely(tail == HARTGO_CHAN_CLOSED))

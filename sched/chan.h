@@ -56,6 +56,11 @@ ALWAYS_INLINE bool chan_is_full(const struct chan *c, uintptr_t tail)
 
 HIDDEN void chan_copy_bytes(void);
 
+/* `volatile` keeps the compiler from making a call of it. */
+#define CHAN_COPY_BY(type, to, from, size)                                                         \
+	for (size_t offset_ = 0; offset_ < (size); offset_ += sizeof(type))                        \
+	*(volatile type *)((char *)(to) + offset_) = *(const type *)((const char *)(from) + offset_)
+
 /* `to` may be NULL. Most values are a word or a few, which are not worth a call. */
 ALWAYS_INLINE void chan_copy(const struct chan *c, void *to, const void *from)
 {
@@ -67,13 +72,20 @@ ALWAYS_INLINE void chan_copy(const struct chan *c, void *to, const void *from)
 		return;
 	if (likely(!(low_bits & c->word_misfit))) {
 		*(word_t *)to = *(const word_t *)from;
-	} else if (c->value_size <= HARTGO_CHAN_INLINE_SIZE &&
-		   (low_bits | c->value_size) % sizeof(half_word_t) == 0) {
-		for (size_t i = 0, count = c->value_size / sizeof(half_word_t); i < count; i++)
-			((volatile half_word_t *)to)[i] = ((const half_word_t *)from)[i];
-	} else if (c->value_size) {
-		this_m()->chan_copy = (struct chan_copy){to, from, c->value_size};
+		return;
+	}
+
+	size_t size = c->value_size;
+
+	if (!size)
+		return;
+	if (size > HARTGO_CHAN_INLINE_SIZE || (low_bits | size) % sizeof(half_word_t)) {
+		this_m()->chan_copy = (struct chan_copy){to, from, size};
 		rare_call(chan_copy_bytes, 0);
+	} else if ((low_bits | size) % sizeof(word_t)) {
+		CHAN_COPY_BY(half_word_t, to, from, size);
+	} else {
+		CHAN_COPY_BY(word_t, to, from, size);
 	}
 }
 

@@ -10,6 +10,7 @@
 /* Back to back, visits and portions of packing would starve the Gs that could free memory. */
 #define PACKING_INTERVAL (12 * MICROSECOND)
 #define RETRY_WITHOUT_MEMORY MILLISECOND
+#define STARTING_COSTS_MORE 3 /* of a visit's room: to make a G is dearer than to wake one */
 
 struct g *(*timer_create_g)(void (*fn)(void *), void *arg);
 
@@ -139,7 +140,7 @@ int64_t timers_fire(wheel_t *wheel, int64_t now)
 
 	link_t *next = wheel->expired.next;
 
-	for (long room = WHEEL_VISIT_LIMIT; next != &wheel->expired && room; room--) {
+	for (long room = WHEEL_VISIT_LIMIT; next != &wheel->expired && room > 0; room--) {
 		struct timer *t = container_of(next, struct timer, link);
 		struct g *g = timer_owner(t);
 
@@ -151,6 +152,7 @@ int64_t timers_fire(wheel_t *wheel, int64_t now)
 			continue;
 		}
 		rare_call(start_g_for, t);
+		room -= STARTING_COSTS_MORE;
 		if (shortage_portion_is_due()) {
 			rest_until = clock_now() + PACKING_INTERVAL;
 			break;
