@@ -110,7 +110,8 @@ static const void *receive(size_t *length)
 	uint32_t flags = rings->receiving[next_received].flags;
 	bool is_whole = (flags & RECEIVE_WHOLE_FRAME) == RECEIVE_WHOLE_FRAME;
 
-	*length = is_whole ? MIN(flags & RECEIVE_LENGTH, (uint32_t)NETDEV_MAX_FRAME) : 0;
+	*length = is_whole && (flags & RECEIVE_LENGTH) <= NETDEV_MAX_FRAME ? flags & RECEIVE_LENGTH
+									   : 0;
 	return buffers[next_received]->received + NETDEV_FRAME_OFFSET;
 }
 

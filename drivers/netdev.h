@@ -22,7 +22,7 @@ struct netdev_driver {
 	const char *compatible;
 	/* Sets the MAC address. Returns 0, -ENOMEM, or -ENODEV if the node is not for it. */
 	int (*start)(struct netdev *device, int node);
-	/* The next frame, valid until the next call, or NULL. */
+	/* The next frame, valid until the next call, or NULL. A bad one has length 0. */
 	const void *(*receive)(size_t *length);
 	/* Has the next frame signal has_frames, until the next receive(). False if one has come. */
 	bool (*await_frame)(void);

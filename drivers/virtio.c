@@ -22,6 +22,7 @@ enum {
 	QUEUE_DESCRIPTORS = 0x80 / 4,
 	QUEUE_AVAILABLE = 0x90 / 4,
 	QUEUE_USED = 0xa0 / 4,
+	CONFIG_GENERATION = 0xfc / 4,
 	CONFIG = 0x100 / 4
 };
 
@@ -33,23 +34,32 @@ enum {
 #define STATUS_HAS_DRIVER 0x02
 #define STATUS_RUNNING 0x04
 #define STATUS_FEATURES_AGREED 0x08
+#define STATUS_NEEDS_RESET 0x40
+#define STATUS_GIVEN_UP 0x80
 
-static bool agree_on_features(volatile uint32_t *registers, uint64_t features)
+#define INTERRUPT_USED BIT(0)
+#define INTERRUPT_CONFIG BIT(1)
+
+static bool agree_on_features(struct virtio *device, uint64_t needed, uint64_t welcome)
 {
-	for (unsigned half = 0; half < 2; half++) {
-		uint32_t wanted = features >> (32 * half);
+	volatile uint32_t *registers = device->registers;
 
+	device->features = 0;
+	for (unsigned half = 0; half < 2; half++) {
 		registers[DEVICE_FEATURES_HALF] = half;
-		if (wanted & ~registers[DEVICE_FEATURES])
-			return false;
+		device->features |=
+			(uint64_t)registers[DEVICE_FEATURES] << (32 * half) & (needed | welcome);
 		registers[DRIVER_FEATURES_HALF] = half;
-		registers[DRIVER_FEATURES] = wanted;
+		registers[DRIVER_FEATURES] = device->features >> (32 * half);
 	}
+	if (needed & ~device->features)
+		return false;
 	registers[STATUS] |= STATUS_FEATURES_AGREED;
 	return registers[STATUS] & STATUS_FEATURES_AGREED;
 }
 
-int virtio_open(struct virtio *device, int node, enum virtio_kind kind, uint64_t features)
+int virtio_open(struct virtio *device, int node, enum virtio_kind kind, uint64_t needed,
+		uint64_t welcome)
 {
 	volatile uint32_t *registers = device->registers = dt_map(node);
 
@@ -61,7 +71,10 @@ int virtio_open(struct virtio *device, int node, enum virtio_kind kind, uint64_t
 	virtio_reset(device);
 	registers[STATUS] = STATUS_SEEN;
 	registers[STATUS] |= STATUS_HAS_DRIVER;
-	return agree_on_features(registers, features | FEATURE_MODERN) ? 0 : -ENODEV;
+	if (agree_on_features(device, needed | FEATURE_MODERN, welcome))
+		return 0;
+	registers[STATUS] |= STATUS_GIVEN_UP;
+	return -ENODEV;
 }
 
 static void set_address(volatile uint32_t *halves, const volatile void *address)
@@ -102,27 +115,46 @@ void virtio_reset(struct virtio *device)
 	device_fence();
 }
 
+/* The configuration may change between two reads. Its generation then changes too. */
+static bool config_has_changed(struct virtio *device, uint32_t *generation)
+{
+	uint32_t before = *generation;
+
+	return (*generation = device->registers[CONFIG_GENERATION]) != before;
+}
+
 void virtio_read_config(struct virtio *device, size_t offset, uint8_t *bytes, size_t size)
 {
-	for (size_t i = 0; i < size; i++)
-		bytes[i] = ((volatile uint8_t *)&device->registers[CONFIG])[offset + i];
+	uint32_t generation = device->registers[CONFIG_GENERATION];
+
+	do {
+		for (size_t i = 0; i < size; i++)
+			bytes[i] = ((volatile uint8_t *)&device->registers[CONFIG])[offset + i];
+	} while (config_has_changed(device, &generation));
 }
 
 uint64_t virtio_config_number(struct virtio *device, size_t offset)
 {
 	volatile uint32_t *halves = &device->registers[CONFIG + offset / sizeof(*halves)];
+	uint32_t generation = device->registers[CONFIG_GENERATION];
+	uint64_t number;
 
-	return (uint64_t)halves[1] << 32 | halves[0];
+	do
+		number = (uint64_t)halves[1] << 32 | halves[0];
+	while (config_has_changed(device, &generation));
+	return number;
 }
 
-bool virtio_offers(struct virtio *device, uint32_t feature)
+bool virtio_acknowledge(struct virtio *device)
 {
-	device->registers[DEVICE_FEATURES_HALF] = 0;
-	return device->registers[DEVICE_FEATURES] & feature;
-}
+	uint32_t causes = device->registers[INTERRUPT_STATUS] & (INTERRUPT_USED | INTERRUPT_CONFIG);
 
-void virtio_acknowledge(struct virtio *device)
-{
-	device->registers[INTERRUPT_ACKNOWLEDGE] = device->registers[INTERRUPT_STATUS];
+	device->registers[INTERRUPT_ACKNOWLEDGE] = causes;
 	device_fence(); /* whatever the woken G then misses raises a new interrupt */
+	return causes & INTERRUPT_CONFIG;
+}
+
+bool virtio_has_failed(struct virtio *device)
+{
+	return device->registers[STATUS] & STATUS_NEEDS_RESET;
 }

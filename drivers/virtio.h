@@ -13,13 +13,16 @@ enum virtio_kind {
 
 struct virtio {
 	volatile uint32_t *registers;
+	uint64_t features; /* that were agreed on */
 };
 
 /*
  * A driver calls these three in order. virtio_open() resets the device at `node` and agrees on
- * `features`, which it must all have. They return 0, -ENOMEM, or -ENODEV for an unsuitable device.
+ * features: all that are `needed`, and those of `welcome` that it has. They return 0, -ENOMEM, or
+ * -ENODEV for an unsuitable device. No queue may be notified before virtio_run().
  */
-int virtio_open(struct virtio *device, int node, enum virtio_kind kind, uint64_t features);
+int virtio_open(struct virtio *device, int node, enum virtio_kind kind, uint64_t needed,
+		uint64_t welcome);
 int virtio_attach_queue(struct virtio *device, unsigned index, struct virtqueue *queue);
 void virtio_run(struct virtio *device);
 
@@ -29,7 +32,7 @@ void virtio_reset(struct virtio *device);
 /* Reads fields that are bytes from the configuration of the device's own kind. */
 void virtio_read_config(struct virtio *device, size_t offset, uint8_t *bytes, size_t size);
 uint64_t virtio_config_number(struct virtio *device, size_t offset); /* a field of 64 bits */
-bool virtio_offers(struct virtio *device, uint32_t feature);
 
-/* For the interrupt handler. */
-void virtio_acknowledge(struct virtio *device);
+/* For the interrupt handler. True if the configuration has changed, or the device has failed. */
+bool virtio_acknowledge(struct virtio *device);
+bool virtio_has_failed(struct virtio *device); /* it may then never finish its requests */

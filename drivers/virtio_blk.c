@@ -1,4 +1,4 @@
-/* We agree on no features. Without FLUSH, the device stores each write before it finishes it. */
+/* We decline the feature FLUSH. A device that has it then stores each write before it finishes. */
 #include "drivers/virtio_blk.h"
 #include "drivers/devicetree.h"
 #include "drivers/irq.h"
@@ -19,7 +19,43 @@ static spinlock_t lock;
 static struct virtqueue queue;
 static unsigned parked_requests; /* the interrupt is on while there are any */
 
-void virtio_blk_submit(struct blk_request *request, size_t size)
+/* The lock is held, as for the two that follow. */
+static void deliver(struct blk_request *request, uint32_t written)
+{
+	/* What lies past `written` means nothing, and the status comes last. */
+	request->error = written == request->writable && request->status == STATUS_OK ? 0 : -EIO;
+	if (request->is_polled) {
+		word_store_release(&request->is_pending, false);
+		return;
+	}
+	if (!--parked_requests)
+		virtqueue_stop_interrupts(&queue);
+	poll_signal_in_interrupt(&request->finished);
+}
+
+static void deliver_finished(void)
+{
+	struct blk_request *request;
+	uint32_t written;
+
+	while ((request = virtqueue_take(&queue, &written)))
+		deliver(request, written);
+	while (queue.is_broken && (request = virtqueue_take_unfinished(&queue)))
+		deliver(request, 0);
+}
+
+static int add(struct blk_request *request, const struct virtqueue_buffer *pieces, unsigned count)
+{
+	if (queue.is_broken)
+		return -EIO;
+	if (!request->is_polled && !parked_requests++)
+		virtqueue_await_interrupt(&queue);
+	virtqueue_add(&queue, pieces, count, request);
+	virtqueue_notify(&queue);
+	return 0;
+}
+
+int virtio_blk_submit(struct blk_request *request, size_t size)
 {
 	struct virtqueue_buffer pieces[MAX_PIECES] = {
 		{&request->header, sizeof(request->header), false}};
@@ -31,39 +67,34 @@ void virtio_blk_submit(struct blk_request *request, size_t size)
 							    !request->header.is_write};
 	pieces[count++] = (struct virtqueue_buffer){&request->status, 1, true};
 	request->status = STATUS_NONE;
+	request->writable = (request->header.is_write ? 0 : size) + sizeof(request->status);
 	request->is_pending = true;
 
 	hart_mask();
 	spin_lock(&lock);
-	if (!request->is_polled && !parked_requests++)
-		virtqueue_await_interrupt(&queue);
-	virtqueue_add(&queue, pieces, count, request);
-	virtqueue_notify(&queue);
+
+	int error = add(request, pieces, count);
+
 	spin_unlock(&lock);
 	hart_unmask();
+	return error;
 }
 
-/* The lock is held. */
-static void deliver_finished(void)
+static void note_change(struct blk_disk *disk)
 {
-	uint32_t written;
-
-	for (struct blk_request *request; (request = virtqueue_take(&queue, &written));) {
-		if (request->is_polled) {
-			word_store_release(&request->is_pending, false);
-			continue;
-		}
-		if (!--parked_requests)
-			virtqueue_stop_interrupts(&queue);
-		poll_signal_in_interrupt(&request->finished);
-	}
+	if (!virtio_has_failed(&virtio))
+		word_store(&disk->sectors, virtio_config_number(&virtio, CONFIG_SECTORS));
+	else if (!queue.is_broken)
+		virtqueue_give_up(&queue, "has failed");
 }
 
-static void interrupt(void *unused)
+static void interrupt(void *disk)
 {
-	(void)unused;
-	virtio_acknowledge(&virtio);
+	bool has_changed = virtio_acknowledge(&virtio);
+
 	spin_lock(&lock);
+	if (has_changed)
+		note_change(disk);
 	deliver_finished();
 	spin_unlock(&lock);
 }
@@ -91,17 +122,17 @@ int virtio_blk_wait(struct blk_request *request)
 		poll(request);
 	else
 		poll_wait(&request->finished, FOREVER);
-	return request->status == STATUS_OK ? 0 : -EIO;
+	return request->error;
 }
 
 static int start(struct blk_disk *disk, int node)
 {
-	int error = virtio_open(&virtio, node, VIRTIO_BLOCK, 0);
+	int error = virtio_open(&virtio, node, VIRTIO_BLOCK, 0, FEATURE_READ_ONLY);
 
 	if (error)
 		return error;
 	error = virtio_attach_queue(&virtio, 0, &queue);
-	if (!error && !irq_attach(node, interrupt, NULL))
+	if (!error && !irq_attach(node, interrupt, disk))
 		error = -ENODEV;
 	if (error) {
 		virtio_reset(&virtio);
@@ -109,7 +140,7 @@ static int start(struct blk_disk *disk, int node)
 		return error;
 	}
 	disk->sectors = virtio_config_number(&virtio, CONFIG_SECTORS);
-	disk->is_read_only = virtio_offers(&virtio, FEATURE_READ_ONLY);
+	disk->is_read_only = virtio.features & FEATURE_READ_ONLY;
 	virtio_run(&virtio);
 	return 0;
 }

@@ -19,19 +19,21 @@ struct blk_request {
 	void *pages[BLK_REQUEST_PAGES]; /* the data, in whole pages of RAM */
 
 	bool is_polled;
+	uint32_t writable; /* how many bytes the device must write */
+	int error;
 	uintptr_t is_pending;
 	struct poll_event finished;
 };
 
 struct blk_disk {
-	uint64_t sectors;
+	uint64_t sectors; /* the interrupt changes it if the disk is resized */
 	bool is_read_only;
 };
 
 /* Returns 0, -ENODEV or -ENOMEM. */
 HIDDEN int virtio_blk_start(struct blk_disk *disk);
 
-/* Gives the device a request whose header, pages and is_polled are set. */
-HIDDEN void virtio_blk_submit(struct blk_request *request, size_t size);
+/* Gives the device a request whose header, pages and is_polled are set. Returns 0 or -EIO. */
+HIDDEN int virtio_blk_submit(struct blk_request *request, size_t size);
 /* Waits for it, by polling or by interrupt. Returns 0 or -EIO. */
 HIDDEN int virtio_blk_wait(struct blk_request *request);

@@ -2,6 +2,7 @@
 #include "drivers/irq.h"
 #include "drivers/netdev.h"
 #include "drivers/virtio.h"
+#include "kernel/log.h"
 #include "kernel/pages.h"
 
 #include <string.h>
@@ -84,7 +85,8 @@ static void interrupt(void *netdev)
 {
 	struct netdev *device = netdev;
 
-	virtio_acknowledge(&virtio);
+	if (unlikely(virtio_acknowledge(&virtio)) && virtio_has_failed(&virtio))
+		log_line("hartgo: the virtio network device has failed");
 	poll_signal_in_interrupt(&device->has_frames);
 	if (!word_load(&spare_count))
 		poll_signal_in_interrupt(&device->has_room);
@@ -115,7 +117,7 @@ static void undo_start(void)
 
 static int start(struct netdev *device, int node)
 {
-	int error = virtio_open(&virtio, node, VIRTIO_NETWORK, FEATURE_MAC);
+	int error = virtio_open(&virtio, node, VIRTIO_NETWORK, FEATURE_MAC, 0);
 
 	if (error)
 		return error;
@@ -132,6 +134,7 @@ static int start(struct netdev *device, int node)
 	}
 	virtio_read_config(&virtio, CONFIG_MAC, device->mac, sizeof(device->mac));
 	virtio_run(&virtio);
+	virtqueue_notify(&receiving);
 	return 0;
 }
 

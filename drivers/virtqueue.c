@@ -76,7 +76,7 @@ void virtqueue_notify(struct virtqueue *queue)
 		*queue->doorbell = queue->index;
 }
 
-static NOINLINE __attribute__((cold)) void *give_up(struct virtqueue *queue, const char *fault)
+NOINLINE __attribute__((cold)) void *virtqueue_give_up(struct virtqueue *queue, const char *fault)
 {
 	queue->is_broken = true;
 	log_line("hartgo: a virtio device %s; its queue %u is stopped", fault, queue->index);
@@ -91,21 +91,21 @@ void *virtqueue_take(struct virtqueue *queue, uint32_t *written)
 	if (!finished || queue->is_broken)
 		return NULL;
 	if (finished > (uint16_t)(queue->added - queue->taken))
-		return give_up(queue, "finished more requests than it had");
+		return virtqueue_give_up(queue, "finished more requests than it had");
 	device_fence(); /* the count is read before what it announces */
 
 	size_t head = shared->used.requests[queue->taken % VIRTQUEUE_SIZE].head;
 	uint32_t length = shared->used.requests[queue->taken % VIRTQUEUE_SIZE].written;
 
 	if (head >= VIRTQUEUE_SIZE || !queue->records[head].token)
-		return give_up(queue, "finished a request that it did not have");
+		return virtqueue_give_up(queue, "finished a request that it did not have");
 
 	struct virtqueue_record *record = &queue->records[head];
 	void *token = record->token;
 
 	/* With nothing to write, some devices give the length that they read. */
 	if (record->writable && length > record->writable)
-		return give_up(queue, "wrote more than its buffer holds");
+		return virtqueue_give_up(queue, "wrote more than its buffer holds");
 	*written = MIN(length, record->writable);
 	record->token = NULL;
 	queue->records[record->last].next = queue->first_free;
@@ -113,6 +113,19 @@ void *virtqueue_take(struct virtqueue *queue, uint32_t *written)
 	queue->free_count += record->count;
 	queue->taken++;
 	return token;
+}
+
+void *virtqueue_take_unfinished(struct virtqueue *queue)
+{
+	for (struct virtqueue_record *r = queue->records; r < queue->records + VIRTQUEUE_SIZE;
+	     r++) {
+		void *token = r->token;
+
+		r->token = NULL;
+		if (token)
+			return token;
+	}
+	return NULL;
 }
 
 bool virtqueue_await_interrupt(struct virtqueue *queue)

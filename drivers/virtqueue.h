@@ -63,6 +63,10 @@ void virtqueue_notify(struct virtqueue *queue);
  * A device that returns what it was not given is reported, and nothing more is taken from it.
  */
 void *virtqueue_take(struct virtqueue *queue, uint32_t *written);
+/* Reports what the device did, and sets is_broken. Returns NULL. */
+void *virtqueue_give_up(struct virtqueue *queue, const char *fault);
+/* Once the queue is broken: the token of a request that will never finish, or NULL. */
+void *virtqueue_take_unfinished(struct virtqueue *queue);
 
 /* Turns interrupts on. False if a request has finished already, and so may raise none. */
 bool virtqueue_await_interrupt(struct virtqueue *queue);

@@ -64,9 +64,8 @@ static int run_request(struct blk_request *request, enum transfer kind, char *da
 	request->is_polled = kind == READ_POLLING;
 	for (size_t done = 0; kind == WRITE && done < size; done += PAGE_SIZE)
 		memcpy(request->pages[done / PAGE_SIZE], data + done, MIN(size - done, PAGE_SIZE));
-	virtio_blk_submit(request, size);
 
-	int error = virtio_blk_wait(request);
+	int error = virtio_blk_submit(request, size) ?: virtio_blk_wait(request);
 
 	for (size_t done = 0; kind != WRITE && !error && done < size; done += PAGE_SIZE)
 		memcpy(data + done, request->pages[done / PAGE_SIZE], MIN(size - done, PAGE_SIZE));
@@ -80,7 +79,10 @@ static int transfer(enum transfer kind, uint64_t first_sector, size_t count, cha
 
 	if (error)
 		return error;
-	if (first_sector > disk.sectors || count > disk.sectors - first_sector)
+
+	uint64_t sectors = word_load(&disk.sectors);
+
+	if (first_sector > sectors || count > sectors - first_sector)
 		return -ERANGE;
 	if (kind == WRITE && disk.is_read_only)
 		return -EROFS;
@@ -98,7 +100,7 @@ static int transfer(enum transfer kind, uint64_t first_sector, size_t count, cha
 
 int64_t raw_disk_sectors(void)
 {
-	return start() ?: (int64_t)disk.sectors;
+	return start() ?: (int64_t)word_load(&disk.sectors);
 }
 
 int raw_disk_read(uint64_t first_sector, size_t count, void *buffer)
