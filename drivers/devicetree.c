@@ -7,6 +7,7 @@
 
 #define MAX_TREE_SIZE ((size_t)2 << 20) /* as Linux asks of boot loaders */
 #define MAX_NODES 2048
+#define KEPT_RANGES 2
 #define FIRST_VERSION 17 /* libfdt is built for no older one */
 
 const void *device_tree;
@@ -20,6 +21,7 @@ static struct node {
 	const char *name, *compatible;
 	int compatible_size;
 	uint32_t phandle;
+	volatile void *mapped[KEPT_RANGES];
 } nodes[MAX_NODES] IMAGE_SCRATCH;
 static int node_count;
 
@@ -79,12 +81,22 @@ static int place_of(int offset)
 	return low;
 }
 
+/* libfdt's own check takes the alignment for granted, and our cores trap without it. */
+static int check(const void *tree)
+{
+	if (fdt_magic(tree) != FDT_MAGIC)
+		return -FDT_ERR_BADMAGIC;
+	if (fdt_version(tree) < FIRST_VERSION)
+		return -FDT_ERR_BADVERSION;
+	if (fdt_off_dt_struct(tree) % FDT_TAGSIZE || fdt_off_mem_rsvmap(tree) % sizeof(fdt64_t))
+		return -FDT_ERR_ALIGNMENT;
+	return fdt_check_full(tree, MAX_TREE_SIZE);
+}
+
 void dt_start(const void *tree)
 {
-	int error = tree ? fdt_check_full(tree, MAX_TREE_SIZE) : -FDT_ERR_NOTFOUND;
+	int error = tree ? check(tree) : -FDT_ERR_NOTFOUND;
 
-	if (!error && fdt_version(tree) < FIRST_VERSION)
-		error = -FDT_ERR_BADVERSION;
 	if (error)
 		fatal("the device tree is missing or damaged (libfdt error %d)", -error);
 	device_tree = tree;
@@ -280,11 +292,24 @@ bool dt_reg(int node, int index, uint64_t *address, uint64_t *size)
 	return true;
 }
 
-volatile void *dt_map_range(int node, int index)
+static volatile void *map(int node, int index)
 {
 	uint64_t address, size;
 
 	return dt_reg(node, index, &address, &size) && size ? vm_map_device(address, size) : NULL;
+}
+
+/* A mapping is for good, so it is kept for a driver that tries again, and for the next driver. */
+volatile void *dt_map_range(int node, int index)
+{
+	if (node < 0 || (unsigned)index >= KEPT_RANGES)
+		return map(node, index);
+
+	volatile void **mapped = &nodes[place_of(node)].mapped[index];
+
+	if (!word_load_acquire(mapped))
+		word_cas_release(mapped, NULL, map(node, index));
+	return word_load_acquire(mapped);
 }
 
 volatile void *dt_map(int node)

@@ -9,6 +9,7 @@
 #define THRESHOLD(context) (0x80000 + 0x400 * (context))
 #define CLAIM(context) (THRESHOLD(context) + 1)
 
+#define MAX_SOURCES 1023
 #define SUPERVISOR_EXTERNAL_INTERRUPT 9
 
 static volatile uint32_t *registers;
@@ -78,7 +79,7 @@ void plic_start(int cpu)
 	if (!plic_reaches(cpu))
 		fatal("the PLIC has no line to the hart that booted");
 	context = find_context(cpu);
-	last_irq = dt_number(node, "riscv,ndev", 0);
+	last_irq = MIN(dt_number(node, "riscv,ndev", 0), (uint64_t)MAX_SOURCES);
 	for (unsigned word = 0; word <= last_irq / 32; word++)
 		registers[ENABLE(context) + word] = 0;
 	registers[THRESHOLD(context)] = 0;

@@ -86,6 +86,14 @@ def test_hart_that_does_not_start_is_reported_and_the_rest_run(edited_tree):
     assert boot(settings, *tree) == (0, "hartgo: hart 7 did not start\n" + PASSED[1])
 
 
+def test_gic_with_four_cells_for_an_interrupt(edited_tree):
+    settings = settings_for()
+    tree = edited_tree(settings, "/intc@8000000 #interrupt-cells 4",
+                       "/timer interrupts 1 13 4 0 1 14 4 0 1 11 4 0 1 10 4 0",
+                       "/pl011@9000000 interrupts 0 1 4 0")
+    assert boot(settings, *tree) == PASSED
+
+
 def test_pi_3_with_its_console_on_the_pl011(edited_tree):
     settings = settings_for("rpi3", cpus=4)
     settings = replace(settings, board=replace(settings.board, qemu_console_port=0))

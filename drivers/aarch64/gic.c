@@ -8,9 +8,10 @@
 #define USUAL_TIMER 27
 #define FOUR_PRIORITIES 0xa0a0a0a0 /* all are equal, as no handler interrupts another */
 
-/* The device tree gives three cells for an interrupt: its kind, its number and its trigger. */
-#define INTERRUPT_CELLS 3
+/* An interrupt's cells in the device tree begin with its kind, its number and its trigger. */
+#define MIN_CELLS 3
 #define KIND_DEVICE 0
+#define KIND_PRIVATE 1 /* the others are extended ranges, which no board here has */
 #define VIRTUAL_TIMER_INDEX 2
 
 static struct gic gic;
@@ -20,11 +21,14 @@ static unsigned claimed; /* only the hart that booted gets devices' interrupts *
 static unsigned interrupt_of(int node, size_t index)
 {
 	int size;
+	size_t width = MAX(dt_cell(gic.node, "#interrupt-cells", 0, 0), (uint32_t)MIN_CELLS);
 	const fdt32_t *cells = fdt_getprop(device_tree, node, "interrupts", &size);
 
-	if (!cells || (size_t)size < (index + 1) * INTERRUPT_CELLS * sizeof(*cells))
+	if (!cells || (size_t)size < (index + 1) * width * sizeof(*cells))
 		return 0;
-	cells += index * INTERRUPT_CELLS;
+	cells += index * width;
+	if (fdt32_ld(cells) > KIND_PRIVATE)
+		return 0;
 	return fdt32_ld(&cells[1]) +
 	       (fdt32_ld(cells) == KIND_DEVICE ? GIC_FIRST_DEVICE : FIRST_PRIVATE);
 }
@@ -36,9 +40,17 @@ static unsigned number_of(int node, int index)
 	return irq >= GIC_FIRST_DEVICE && irq < irq_count ? irq : 0;
 }
 
+static void settle(void)
+{
+	if (gic.settle)
+		gic.settle();
+}
+
 static void enable(unsigned irq, bool on)
 {
 	gic.distributor[(on ? GIC_ENABLE : GIC_DISABLE) + irq / 32] = BIT(irq % 32);
+	if (!on)
+		settle();
 }
 
 static unsigned claim(void)
@@ -67,13 +79,17 @@ unsigned gic_sort(uint32_t acknowledged, unsigned irq)
 	return irq == GIC_IPI ? IPI_PENDING : 0;
 }
 
-/* Puts 32 interrupts in a known state, whatever the firmware did with them. */
+/* Puts 32 interrupts in a known state, whatever the firmware did with them. They are off. */
 static void reset_bank(volatile uint32_t *registers, unsigned bank)
 {
-	registers[GIC_DISABLE + bank] = UINT32_MAX;
 	registers[GIC_DEACTIVATE + bank] = UINT32_MAX;
 	for (unsigned word = 0; word < 8; word++)
 		registers[GIC_PRIORITY + 8 * bank + word] = FOUR_PRIORITIES;
+}
+
+void gic_stop_hart(volatile uint32_t *registers)
+{
+	registers[GIC_DISABLE] = UINT32_MAX;
 }
 
 void gic_start_hart(volatile uint32_t *registers)
@@ -90,6 +106,9 @@ void gic_start(const struct gic *version)
 	irq_count = MIN((gic.distributor[GIC_TYPE] % 32 + 1) * 32, (unsigned)FIRST_SPECIAL);
 	timer_irq = interrupt_of(dt_find(-1, "arm,armv8-timer"), VIRTUAL_TIMER_INDEX) % 32
 			    ?: USUAL_TIMER;
+	for (unsigned irq = GIC_FIRST_DEVICE; irq < irq_count; irq += 32)
+		gic.distributor[GIC_DISABLE + irq / 32] = UINT32_MAX;
+	settle(); /* a trigger may change only while its interrupt is off */
 	for (unsigned irq = GIC_FIRST_DEVICE; irq < irq_count; irq++) {
 		if (irq % 32 == 0)
 			reset_bank(gic.distributor, irq / 32);

@@ -25,14 +25,18 @@ const struct hart_controller *gicv3_start(void);
 #define GIC_ALL_PRIORITIES 0xf0
 
 struct gic {
+	int node;
 	volatile uint32_t *distributor;
 	void (*route_here)(unsigned irq);
 	void (*end)(uint32_t acknowledged);
+	/* Returns once the interrupts that were turned off are off. NULL if that is at once. */
+	void (*settle)(void);
 };
 
 /* Leaves every device's interrupt off. */
 void gic_start(const struct gic *version);
-/* `registers` are those for this hart's own interrupts. */
+/* In this order. `registers` are those for this hart's own interrupts. */
+void gic_stop_hart(volatile uint32_t *registers);
 void gic_start_hart(volatile uint32_t *registers);
 /* Turns what the hart read from its acknowledge register into a set of enum pending. */
 unsigned gic_sort(uint32_t acknowledged, unsigned irq);

@@ -49,6 +49,7 @@ static void send_ipi(uint64_t target)
 static bool start_hart(void)
 {
 	this_hart()->arch.ipi_address = own_target();
+	gic_stop_hart(distributor);
 	gic_start_hart(distributor);
 	interface[PRIORITY_MASK] = GIC_ALL_PRIORITIES;
 	interface[CONTROL] = (interface[CONTROL] & BYPASS_BITS) | CONTROL_ON;
@@ -65,7 +66,7 @@ const struct hart_controller *gicv2_start(void)
 	if (node < 0 || !(distributor = dt_map(node)) || !(interface = dt_map_range(node, 1)))
 		return NULL;
 	distributor[GIC_CONTROL] = 0;
-	gic_start(&(struct gic){distributor, route_here, end});
+	gic_start(&(struct gic){node, distributor, route_here, end, NULL});
 	distributor[GIC_CONTROL] = CONTROL_ON;
 	return &controller;
 }

@@ -14,6 +14,7 @@
 #define WAKER 5
 #define OWN_INTERRUPTS 0x4000
 #define REDISTRIBUTOR_WORDS 0x8000
+#define REDISTRIBUTOR_BUSY BIT(3) /* in its GIC_CONTROL */
 #define TYPE_TWICE_THE_SIZE BIT(1)
 #define TYPE_LAST BIT(4)
 #define WAKER_SLEEP BIT(1)
@@ -23,12 +24,18 @@
 #define IRQ_BITS 0xffffff
 
 static volatile uint32_t *distributor, *redistributors;
+static size_t stride; /* in words, if the device tree says that there are gaps between them */
+
+static void settle(void)
+{
+	while (distributor[GIC_CONTROL] & CONTROL_BUSY)
+		;
+}
 
 static void control_distributor(uint32_t control)
 {
 	distributor[GIC_CONTROL] = control;
-	while (distributor[GIC_CONTROL] & CONTROL_BUSY)
-		;
+	settle();
 }
 
 /* Group 1 is the one that arrives as an ordinary interrupt. */
@@ -74,7 +81,7 @@ static volatile uint32_t *find_redistributor(uint64_t id)
 	while (r[AFFINITY] != affinity) {
 		if (r[TYPE] & TYPE_LAST)
 			return NULL;
-		r += r[TYPE] & TYPE_TWICE_THE_SIZE ? 2 * REDISTRIBUTOR_WORDS : REDISTRIBUTOR_WORDS;
+		r += stride ?: (size_t)REDISTRIBUTOR_WORDS << !!(r[TYPE] & TYPE_TWICE_THE_SIZE);
 	}
 	return r;
 }
@@ -89,6 +96,9 @@ static bool start_hart(void)
 	hart->ipi_address = ipi_address_of(hart->firmware_id);
 	redistributor[WAKER] &= ~WAKER_SLEEP;
 	while (redistributor[WAKER] & WAKER_STILL_ASLEEP)
+		;
+	gic_stop_hart(redistributor + OWN_INTERRUPTS);
+	while (redistributor[GIC_CONTROL] & REDISTRIBUTOR_BUSY)
 		;
 	redistributor[OWN_INTERRUPTS + GIC_GROUP] = UINT32_MAX;
 	gic_start_hart(redistributor + OWN_INTERRUPTS);
@@ -109,9 +119,10 @@ const struct hart_controller *gicv3_start(void)
 
 	if (node < 0 || !(distributor = dt_map(node)) || !(redistributors = dt_map_range(node, 1)))
 		return NULL;
+	stride = dt_number(node, "redistributor-stride", 0) / sizeof(uint32_t);
 	control_distributor(distributor[GIC_CONTROL] & CONTROL_BY_AFFINITY);
 	control_distributor(CONTROL_BY_AFFINITY);
-	gic_start(&(struct gic){distributor, route_here, end});
+	gic_start(&(struct gic){node, distributor, route_here, end, settle});
 	control_distributor(CONTROL_BY_AFFINITY | CONTROL_GROUP_1_ON);
 	return &controller;
 }

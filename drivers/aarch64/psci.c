@@ -15,10 +15,18 @@
 			 : "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13",   \
 			   "x14", "x15", "x16", "x17", "memory")
 
-/* The device tree says which instruction leads to the firmware. False on any error. */
-static bool call(uint64_t function, uint64_t first, uint64_t second)
+/* From version 0.2 on, the functions have fixed numbers. The node may lie anywhere. */
+static int standard_node(void)
 {
-	const char *method = device_tree ? dt_string(dt_path("/psci"), "method") : NULL;
+	int node = dt_find(-1, "arm,psci-1.0");
+
+	return node >= 0 ? node : dt_find(-1, "arm,psci-0.2");
+}
+
+/* The node says which instruction leads to the firmware. False on any error. */
+static bool call(int node, uint64_t function, uint64_t first, uint64_t second)
+{
+	const char *method = node >= 0 ? dt_string(node, "method") : NULL;
 
 	if (!method)
 		return false;
@@ -38,15 +46,20 @@ static bool call(uint64_t function, uint64_t first, uint64_t second)
 
 bool psci_start_hart(uint64_t firmware_id, void *entry)
 {
-	return call(CPU_ON, firmware_id, (uintptr_t)entry);
+	if (standard_node() >= 0)
+		return call(standard_node(), CPU_ON, firmware_id, (uintptr_t)entry);
+
+	int node = dt_find(-1, "arm,psci"); /* version 0.1, which cannot power off or reset */
+
+	return call(node, dt_cell(node, "cpu_on", 0, CPU_ON), firmware_id, (uintptr_t)entry);
 }
 
 void psci_power_off(void)
 {
-	call(SYSTEM_OFF, 0, 0);
+	call(standard_node(), SYSTEM_OFF, 0, 0);
 }
 
 void psci_reset(void)
 {
-	call(SYSTEM_RESET, 0, 0);
+	call(standard_node(), SYSTEM_RESET, 0, 0);
 }

@@ -40,6 +40,10 @@ void *host_hart(void)
 	return &hart;
 }
 
+void host_stumble(void)
+{
+}
+
 void fatal(const char *format, ...)
 {
 	puts(format);
