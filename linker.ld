@@ -42,10 +42,8 @@ SECTIONS
 	.eh_frame : { KEEP(*(.eh_frame)) } /* libgcc's frames, for the backtrace table */
 	.backtrace : ALIGN(8) { KEEP(*(.backtrace)) }
 
+	/* Constants that hold addresses. The boot code relocates them before it protects them. */
 	. = ALIGN(4096);
-	/* The G's descriptor comes first, so the thread pointer points at it. */
-	.tdata : { KEEP(*(.tdata.descriptor)) *(.tdata .tdata.*) }
-	.tbss : { *(.tbss .tbss.* .tcommon) }
 	.preinit_array : {
 		__preinit_array_start = .;
 		KEEP(*(.preinit_array))
@@ -68,6 +66,12 @@ SECTIONS
 	}
 	.dynamic : { *(.dynamic) }
 	.got : { *(.got .got.*) }
+	.data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) }
+
+	. = ALIGN(4096);
+	/* The G's descriptor comes first, so the thread pointer points at it. */
+	.tdata : { KEEP(*(.tdata.descriptor)) *(.tdata .tdata.*) }
+	.tbss : { *(.tbss .tbss.* .tcommon) }
 	.data : { *(.data .data.* .sdata .sdata.*) }
 	.bss : ALIGN(16) {
 		image_bss = .;

@@ -21,6 +21,10 @@ MISTAKES = {
     "null_mutex": ("null pointer", "make_null_mutex"),
     "wild_pointer": ("bad address", "touch"),
     "write_to_constant": ("read-only", "touch"),
+    "write_to_code": ("read-only", "touch"),
+    "write_to_constant_table": ("read-only", "touch"),
+    **{f"run_{memory}": ("bad address: jump", f"make_run_{memory}")
+       for memory in ["data", "heap", "large_block", "stack", "constant"]},
     "send_on_closed": ("send on closed channel", r"\w*send\w*"),
     "select_on_closed": ("send on closed channel", r"\w+"),
     "close_under_sender": ("send on closed channel", r"\w*send\w*"),

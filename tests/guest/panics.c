@@ -48,6 +48,18 @@ static OPAQUE void touch(volatile char *bytes)
 	*bytes = 1;
 }
 
+#ifdef __riscv
+#define RETURN 0x00008067
+#else
+#define RETURN 0xd65f03c0
+#endif
+
+static inline __attribute__((always_inline)) void run_as_code(volatile uint32_t *memory)
+{
+	*memory = RETURN;
+	((void (*)(void))memory)();
+}
+
 static struct chan *closed_channel(void)
 {
 	struct chan *c = chan_make(sizeof(int), 4);
@@ -91,6 +103,13 @@ MISTAKE(null_in_printf, printf(null, 1))
 MISTAKE(null_mutex, mutex_lock(null))
 MISTAKE(wild_pointer, touch((char *)null + MIB * MIB))
 MISTAKE(write_to_constant, touch((char *)"constant"))
+MISTAKE(write_to_code, touch((char *)outer))
+MISTAKE(write_to_constant_table, static const char *const table[] = {"text"}; touch((char *)table))
+MISTAKE(run_data, static uint32_t data[2]; run_as_code(data))
+MISTAKE(run_heap, run_as_code(malloc(8)))
+MISTAKE(run_large_block, run_as_code(malloc(MIB)))
+MISTAKE(run_stack, uint32_t frame[2]; run_as_code(frame))
+MISTAKE(run_constant, static const uint32_t constant = RETURN; ((void (*)(void)) & constant)())
 MISTAKE(send_on_closed, chan_send(closed_channel(), &(int){1}))
 MISTAKE(select_on_closed, select_send(closed_channel()))
 MISTAKE(close_under_sender, chan_send(closing_channel(), &(int){1}))
