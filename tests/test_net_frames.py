@@ -172,6 +172,13 @@ def test_malformed_frames_and_half_open_connections_cost_no_other_client(plugged
     assert memory_used() - before < 200_000  # the half-open ones alone had a megabyte
 
 
+def test_sequence_numbers_do_not_follow_each_other(plugged_in):
+    """From a counter or the clock alone, they would all lie close together, in rising order."""
+    cable, _ = plugged_in
+    numbers = [Client(cable, port).received for port in range(1000, 1032)]
+    assert numbers != sorted(numbers) and max(numbers) - min(numbers) > 2**30
+
+
 def test_loopback_does_not_wait_for_dhcp():
     """A wait would end with a line about DHCP, since this cable leads nowhere."""
     command = command_with_cable("promptness.c", "hubport,id=net,hubid=0", ICOUNT="1")

@@ -48,16 +48,22 @@ static void mix_into_key(const uint8_t *bytes, size_t size)
 		((uint8_t *)key)[i % sizeof(key)] ^= bytes[i];
 }
 
+static void mix_in_seed(const char *property)
+{
+	int size;
+	const uint8_t *seed = fdt_getprop(device_tree, dt_path("/chosen"), property, &size);
+
+	if (seed)
+		mix_into_key(seed, size);
+}
+
 /* The time and the MAC address are no secret, but tell machines apart where there is no seed. */
 void net_random_start(const uint8_t mac[NETDEV_MAC_SIZE])
 {
-	int size, chosen = dt_path("/chosen");
-	const uint8_t *seed = fdt_getprop(device_tree, chosen, "rng-seed", &size);
-
 	key[1] = time_now();
 	mix_into_key(mac, NETDEV_MAC_SIZE);
-	if (seed)
-		mix_into_key(seed, size);
+	mix_in_seed("rng-seed");
+	mix_in_seed("kaslr-seed"); /* only 64 bits, but some boot loaders give no other */
 }
 
 uint32_t net_random(void)
