@@ -36,6 +36,7 @@ Variables
   DEVICE=/dev/sdX     the card for make flash; YES=1 skips the question
   CPUS=4 MEM=256M     harts and memory
   ICOUNT=1            one instruction takes one nanosecond, and runs repeat exactly
+  UBSAN=1             undefined behaviour in the app or the kernel is a panic
   PORT=8080           forward 127.0.0.1:PORT to the guest's port 80
   NET=open            let the guest reach the outside
   DISK=disk.img       give the guest this raw image as its disk
@@ -61,7 +62,7 @@ endef
 
 # Values travel in the environment, unexpanded, so quotes and dollar signs arrive as typed.
 VARIABLES := APP APP_CFLAGS ARGS BOARD CPUS MEM ICOUNT PORT NET DISK TIMEOUT NEWLIB_SRC LWIP_SRC
-VARIABLES += UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
+VARIABLES += UBSAN UART_PORT FILES PREFIX DESTDIR OUT BOOT DEVICE YES
 VARIABLES += FUNCTION FROM TO SHARING PART PEER LOG
 VARIABLES += JOBS POLICY ONLY
 VARIABLES += SEED BOOTS OPERATIONS WORKERS

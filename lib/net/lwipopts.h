@@ -8,7 +8,9 @@
 #define LWIP_NETCONN 0
 #define LWIP_SOCKET 0
 #define LWIP_STATS 0
-#define LWIP_NOASSERT /* remove it while changing lib/net: the checks catch misuse of lwIP */
+#ifndef HARTGO_CHECKED /* under UBSAN=1, lwIP checks how it is called */
+#define LWIP_NOASSERT
+#endif
 
 /* Everything comes from the heap, where lwIP's own limits do not apply: see lib/net/memory.c. */
 #define MEM_CUSTOM_ALLOCATOR 1

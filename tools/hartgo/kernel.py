@@ -17,6 +17,8 @@ from .sources import DTC, LWIP, NGHTTP2, fetch
 from .toolchain import PROBING_CC, WARNINGS, Toolchain, toolchain_of
 
 KERNEL_VARIABLE = "HARTGO_KERNEL"  # gives hartgo-cc a kernel's folder that is up to date
+# A trap needs no library, and its panic names the function.
+UBSAN_FLAGS = ("-fsanitize=undefined", "-fsanitize-undefined-trap-on-error", "-DHARTGO_CHECKED")
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,13 @@ class Kernel:
 
     toolchain: Toolchain
     folder: Path
+    checks: tuple[str, ...] = ()  # flags for all but newlib
 
     def compiler_command(self, flags: list[str], is_ours: bool = False) -> list[str]:
         """For an app's files."""
         return [self.toolchain.tool("gcc"), *self.header_flags(is_ours), *self.toolchain.flags(),
-                *self.library_header_flags(), *(WARNINGS if is_ours else []), *flags,
-                *self.toolchain.final_flags()]
+                *self.library_header_flags(), *(WARNINGS if is_ours else []), *self.checks,
+                *flags, *self.toolchain.final_flags()]
 
     def header_flags(self, is_ours: bool) -> list[str]:
         """For others they are the system's: last in the search, and free of warnings."""
@@ -107,13 +110,13 @@ def prepare_kernel(settings: Settings) -> Kernel:
         "llhttp": fetch(NGHTTP2) / "third-party/llhttp",
         "newlib": build_newlib(toolchain, settings.newlib_source),
     }
-    folder = BUILD / f"{toolchain.architecture}-{digest(libraries)}"
+    folder = BUILD / f"{toolchain.architecture}-{digest(libraries)}{'-ubsan' * settings.ubsan}"
     with locked(folder):
         folder.mkdir(exist_ok=True)
         for name, target in libraries.items():
             if not (folder / name).is_symlink():
                 (folder / name).symlink_to(target)
-    return Kernel(toolchain, folder)
+    return Kernel(toolchain, folder, UBSAN_FLAGS if settings.ubsan else ())
 
 
 def build_kernel(settings: Settings) -> Kernel:
@@ -145,7 +148,7 @@ def changed_sources(record: Path) -> Iterator[list[Path]]:
 
 
 def own_flags(kernel: Kernel) -> list[str]:
-    return ["-std=gnu11", *kernel.toolchain.flags(), *kernel.own_include_flags()]
+    return ["-std=gnu11", *kernel.toolchain.flags(), *kernel.checks, *kernel.own_include_flags()]
 
 
 def make_config(kernel: Kernel) -> str:

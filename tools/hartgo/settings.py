@@ -40,6 +40,7 @@ class Settings:
     device: Path | None
     confirmed: bool
     icount: bool
+    ubsan: bool
     port: int | None
     uart_port: int | None
     open_network: bool
@@ -80,6 +81,7 @@ def read_settings(variables: Mapping[str, str] = os.environ) -> Settings:
         device=read_optional("DEVICE", expand_path),
         confirmed=read("YES", parse_switch, "0"),
         icount=read("ICOUNT", parse_switch, "0"),
+        ubsan=read("UBSAN", parse_switch, "0"),
         port=read_optional("PORT", lambda text: parse_count(text, 65535)),
         uart_port=read_optional("UART_PORT", lambda text: parse_count(text, 65535)),
         open_network=read("NET", parse_network, "restricted"),
