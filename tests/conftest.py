@@ -26,7 +26,7 @@ BUILD_TIME_LIMIT = 600  # a guest's own limit starts when QEMU does
 # `make test BOARD=...` leaves out the tests that do not run on that board.
 if BOARD.name != DEFAULT_BOARD:
     collect_ignore_glob = ["test_tools_*.py", "test_host*.py", "test_board*.py", "test_image.py",
-                           "test_flash.py"]
+                           "test_flash.py", "test_fuzz.py"]
 
 
 def environment(app, cpus=1, mem="", args="", icount=False, timeout=60, cflags="", port="",

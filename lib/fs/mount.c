@@ -1,5 +1,6 @@
 /* The lock, and the first use: the tree is filled from the archive that follows the image. */
 #include "kernel/image.h"
+#include "kernel/log.h"
 #include "lib/fs/fs.h"
 #include "lib/libc.h"
 
@@ -20,6 +21,8 @@ static const struct {
 	{"/tmp", S_IFDIR | 01777}, {"/dev", S_IFDIR | 0755}, {"/dev/null", S_IFCHR | 0666}};
 
 static struct __lock lock;
+static size_t bytes_added;  /* of the archive */
+static int state = -ENOMEM; /* a want of memory may pass, so only that is tried again */
 
 void fs_lock(void)
 {
@@ -31,23 +34,37 @@ void fs_unlock(void)
 	__retarget_lock_release_recursive(&lock);
 }
 
+/* The file's bytes, or NULL if the record is not whole within `room` or makes no sense. */
+static const char *bytes_of(const struct record *record, size_t room)
+{
+	const char *last =
+		room > sizeof(*record) ? memchr(record->path, '\0', room - sizeof(*record)) : NULL;
+
+	if (!last || record->size >= room - (last - (const char *)record))
+		return NULL;
+	return S_ISREG(record->mode) || (S_ISDIR(record->mode) && !record->size) ? last + 1 : NULL;
+}
+
 /* Without memory it stops, and goes on from there the next time. */
 static int add_archive(void)
 {
-	static const char *next = image_end;
-
-	while (next < image_archive_end()) {
-		const struct record *record = (const struct record *)next;
-		const char *bytes = record->path + strlen(record->path) + 1;
+	for (size_t size = image_archive_end() - image_end; bytes_added < size;) {
+		const struct record *record = (const struct record *)(image_end + bytes_added);
+		const char *bytes = bytes_of(record, size - bytes_added);
 		struct place place;
-		int error = place_find(&place, record->path) ?: place_create(&place, record->mode);
+		int error = !bytes ? -EIO : place_find(&place, record->path) ?: place_create(&place, record->mode);
 
-		if (error)
-			return error;
+		if (error == -ENOSPC)
+			return -ENOMEM;
+		if (error) {
+			log_line("hartgo: the image's archive of files is damaged at byte %zu",
+				 bytes_added);
+			return -EIO;
+		}
 		place.node->contents = (struct contents){
 			.size = record->size, .original = bytes, .original_size = record->size};
 		place.node->modified = (struct timespec){.tv_sec = record->modified};
-		next += round_up(bytes + record->size - next, _Alignof(struct record));
+		bytes_added = round_up(bytes + record->size - image_end, _Alignof(struct record));
 	}
 	return 0;
 }
@@ -60,15 +77,14 @@ static int add_standard_nodes(void)
 
 		if (!place_find(&place, standard_nodes[i].path) &&
 		    place_create(&place, standard_nodes[i].mode) == -ENOSPC)
-			return -ENOSPC;
+			return -ENOMEM;
 	}
 	return 0;
 }
 
 int fs_mount(void)
 {
-	static bool is_mounted;
-
-	is_mounted = is_mounted || (!add_archive() && !add_standard_nodes());
-	return is_mounted ? 0 : -ENOMEM;
+	if (state == -ENOMEM)
+		state = add_archive() ?: add_standard_nodes();
+	return state;
 }

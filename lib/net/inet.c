@@ -3,9 +3,11 @@
 #include "lib/net/net.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-REPLACEABLE const struct in6_addr in6addr_any = {{0}}, in6addr_loopback = {{[15] = 1}};
+REPLACEABLE const struct in6_addr in6addr_any, in6addr_loopback = {.s6_addr = {[15] = 1}};
 
 /* The parentheses keep the macros of the same names away. */
 REPLACEABLE uint16_t(htons)(uint16_t number)
@@ -56,15 +58,30 @@ REPLACEABLE char *inet_ntoa(struct in_addr address)
 	return text;
 }
 
+/*
+ * One to four numbers as C writes them. Each is a byte, but the last fills the rest. lwIP's own
+ * would let a number that is too large wrap round to another host's address.
+ */
 REPLACEABLE int inet_aton(const char *text, struct in_addr *address)
 {
-	ip4_addr_t parsed;
+	uint32_t parsed = 0;
+	char *rest;
 
-	if (!ip4addr_aton(text, &parsed))
-		return 0;
-	if (address)
-		address->s_addr = parsed.addr;
-	return 1;
+	for (int bits_left = 32; bits_left && isdigit((unsigned char)*text); text = rest + 1) {
+		unsigned long number = strtoul(text, &rest, 0);
+		int bits = *rest == '.' ? 8 : bits_left;
+
+		if (number >> bits)
+			return 0;
+		bits_left -= bits;
+		parsed |= number << bits_left;
+		if (*rest && !isspace((unsigned char)*rest))
+			continue;
+		if (address)
+			address->s_addr = htonl(parsed);
+		return 1;
+	}
+	return 0;
 }
 
 REPLACEABLE in_addr_t inet_addr(const char *text)

@@ -30,7 +30,9 @@ def tidy_command(kernels: dict[str, Kernel], file: str) -> list[str]:
     """Each file is parsed as it is built: for its folder's architecture, or else for the first."""
     kernel = kernels.get(Path(file).parent.name) or next(iter(kernels.values()))
     if file.startswith("tests/host/"):
-        flags = [*HOST_TEST_FLAGS, "-isystem", f"{kernel.folder}/dtc/libfdt"]
+        flags = [*HOST_TEST_FLAGS, "-Ilib/net",
+                 *(f"-isystem{kernel.folder}/{library}"
+                   for library in ("dtc/libfdt", "lwip/src/include", "llhttp/include"))]
     elif file.startswith("tools/"):
         flags = []
     else:

@@ -5,7 +5,7 @@
 #include "lib/net/checksum.h"
 
 #include <limits.h>
-#include <machine/endian.h>
+#include <sys/types.h> /* BYTE_ORDER */
 
 #ifndef SSIZE_MAX
 #define SSIZE_MAX LONG_MAX /* or lwIP declares an ssize_t of its own */

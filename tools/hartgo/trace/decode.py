@@ -18,6 +18,8 @@ CAUSES = list(Cause)  # enum trace_cause has the same numbers
 ENDINGS = [Cause.EXIT, Cause.PANIC, Cause.REQUEST]
 PREEMPT_MODES = ["async", "call", "off"]
 QUEUE_KINDS = 16
+MAX_HARTS, MAX_PS = 64, 256
+ABOUT_A_G = RecordKind.END  # and the kinds before it
 IS_SYSTEM, IS_REALTIME = 64, 128
 BY_RANK = (QueueKind.REALTIME, QueueKind.PINNED)
 CAUSES_WITH_OTHER = frozenset({Cause.NEW, Cause.BY_G, Cause.DEVICE, Cause.HAND_OFF})
@@ -36,14 +38,20 @@ def decode(log: bytes) -> Trace:
                 replay.add_records(line)
             else:
                 return replay.finish(line)
+        if replay.events or replay.trace.harts:
+            return replay.cut_off()
     except (LookupError, ValueError, TypeError, StopIteration, RuntimeError):
         raise Failure("the trace has a line with a right checksum that makes no sense") from None
     finally:
         gc.enable()
-    if not replay.events and not replay.trace.harts:
-        raise Failure("the log holds no trace: boot with trace=1, and let the app end or press "
-                      "Ctrl-C on its console")
-    return replay.cut_off()
+    raise Failure("the log holds no trace: boot with trace=1, and let the app end or press "
+                  "Ctrl-C on its console")
+
+
+def require(makes_sense: object) -> None:
+    """The viewers make a row for each M and P up to the highest, and look each G up."""
+    if not makes_sense:
+        raise ValueError
 
 
 class Line:
@@ -110,6 +118,7 @@ class Replay:
 
     def begin(self, header: Header) -> None:
         trace = self.trace
+        require(1 <= header.harts <= MAX_HARTS)
         trace.harts, trace.slice, trace.seed = header.harts, header.slice, header.seed
         trace.policy, trace.preempt = header.policy, PREEMPT_MODES[header.preempt]
         for m in range(1, header.harts):
@@ -126,8 +135,9 @@ class Replay:
         self.lose(line.first - line.skipped - self.next_number, Cause.DAMAGED)
         self.lose(line.skipped, Cause.BUFFER_FULL)
         self.next_number = line.first
-        handlers, gs = self.handlers, self.trace.gs
+        handlers, gs, harts = self.handlers, self.trace.gs, self.trace.harts or MAX_HARTS
         for kind, self.time, (g, other, cause, place, m, value) in records_in(line):
+            require(m < harts and (g or kind > ABOUT_A_G))
             if g and g not in gs:
                 gs[g] = G(g)
             handlers[kind](m, g, CAUSES[cause], other, place, value)
@@ -157,6 +167,7 @@ class Replay:
                 ms.append(max(event.m, event.other if is_about_another_m else 0))
                 ps.append(max(event.p, event.count if event.kind is Kind.M_WAKE else 0))
             trace.harts, trace.ps = max(trace.harts, max(ms) + 1), max(trace.ps, max(ps) + 1)
+        require(trace.harts <= MAX_HARTS and trace.ps <= MAX_PS)
         return trace
 
     # Gs
