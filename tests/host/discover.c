@@ -113,9 +113,9 @@ void host_stumble(void)
 {
 }
 
-bool mutex_lock_until(struct mutex *m, int64_t deadline)
+void hartgo_mutex_lock(struct mutex *m)
 {
-	(void)m, (void)deadline;
+	(void)m;
 	abort();
 }
 
