@@ -52,8 +52,7 @@ def test_sockets(run_failing):
 
 
 @pytest.mark.parametrize("topic, cases", [
-    ("allocations", "first_path first_high_descriptor first_sector first_device first_ps "
-                    "first_object"),
+    ("allocations", "first_path first_high_descriptor first_sector first_device first_ps"),
     ("allocations_net", "first_socket"),
 ], ids=["kernel", "network"])
 def test_first_calls_hold_no_more_for_having_failed(run_failing, topic, cases):

@@ -194,6 +194,26 @@ SWEEP(dma)
 	return true;
 }
 
+static void make_garbage(void *has_worked)
+{
+	static char roots[16];
+
+	*(bool *)has_worked = got(gc_alloc(100)) && got(gc_alloc_data(100 * KIB)) &&
+			      returned(gc_add_roots(roots, sizeof(roots)), -ENOMEM);
+	gc_remove_roots(roots);
+}
+
+/* In a G that then ends, so that no stack keeps the objects alive. */
+SWEEP(collector)
+{
+	bool has_worked = false;
+
+	returned(go(make_garbage, &has_worked), -ENOMEM);
+	join_all();
+	gc_collect();
+	return has_worked;
+}
+
 #define SWEEP_FIRST(name, ...)                                                                     \
 	static bool try_##name(void)                                                               \
 	{                                                                                          \
@@ -213,20 +233,3 @@ SWEEP_FIRST(first_sector, returned(raw_disk_read(0, 1, sector), -ENOMEM))
 SWEEP_FIRST(first_device, got(found = hw_device_find("virtio,mmio", 1)) &&
 				  got((const void *)hw_device_registers(found, 0, NULL)))
 SWEEP_FIRST(first_ps, gomaxprocs(4) && gomaxprocs(0) == 4)
-
-/* The collector's G stays, so the case cannot end as others do. */
-static bool try_collector(void)
-{
-	bool has_worked = got(gc_alloc(100)) && got(gc_alloc_data(MIB)) &&
-			  returned(gc_add_roots(sector, sizeof(sector)), -ENOMEM);
-
-	gc_remove_roots(sector);
-	gc_collect();
-	return has_worked;
-}
-
-CASE(first_object)
-{
-	fail_each_of_first(try_collector);
-	exit(0);
-}
