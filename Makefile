@@ -5,7 +5,7 @@ Commands
   make run      install what is missing, build APP and boot it in QEMU (the default)
   make debug    as run, stopped at main in GDB, with commands for Gs, Ps and Ms
   make build    build APP, and print the path of its Image
-  make trace    as run, then write trace.html and trace.json to the folder OUT
+  make trace    as run, then write trace.html and trace.json to build/trace, or OUT
   make profile  as run, then count the instructions by function
   make image    write an SD card image of APP for BOARD to the file OUT
   make flash    write that image to the card DEVICE, and read it back; BOARD is required

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..host import Failure, say
+from ..host import BUILD, IS_SDK, Failure, say
 from ..runner import Runner, report_status
 from ..settings import Settings, expand_path
 from . import export
@@ -37,9 +37,10 @@ def trace(settings: Settings, run_app: Callable[[Settings, Runner], int]) -> int
 
 def prepare_directory() -> Path:
     """Before the run, which a bad name should not waste."""
-    if not (name := os.environ.get("OUT", "").strip()):
-        raise Failure("trace needs OUT=DIR, the folder for trace.html and trace.json")
-    directory = expand_path(name)
+    name = os.environ.get("OUT", "").strip()
+    if IS_SDK and not name:  # it has no build folder
+        raise Failure("trace needs --out DIR, the folder for trace.html and trace.json")
+    directory = expand_path(name) if name else BUILD / "trace"
     try:
         directory.mkdir(parents=True, exist_ok=True)
     except OSError as error:
