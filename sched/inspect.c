@@ -63,6 +63,7 @@ struct sched_info inspect_sched(void)
 		.preempt = preempt_mode_name(sched.options.preempt),
 		.slice = sched.options.slice,
 		.accounting = gs_are_timed(),
+		.tracing = is_tracing(),
 		.global_queue = global_queue_length(),
 	};
 

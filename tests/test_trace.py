@@ -15,6 +15,7 @@ from hartgo.host import ROOT, Failure
 from hartgo.machine import Machine
 from hartgo.qemu import qemu_command
 from hartgo.settings import read_settings
+from hartgo.trace.command import prepare_directory
 from hartgo.trace.decode import decode
 from hartgo.trace.events import Cause, Kind, QueueKind, runs
 from trace_model import census, check_complete, check_promises
@@ -115,8 +116,10 @@ def test_textbook_figures_can_be_read_from_the_trace():
     first = turns[0].start
     assert [run.start.g - first.g for run in turns] == [0, 1, 2] * 5
     assert first.source.kind is QueueKind.POLICY
-    assert [(run.stop.time - first.time) / 1e6 for run in turns[-3:]] == pytest.approx(
-        [13, 14, 15], abs=0.1)
+    for ends in ([run.stop for run in turns[-3:]],
+                 [event for event in trace.events if event.kind is Kind.END]):
+        assert [(end.time - first.time) / 1e6 for end in ends] == pytest.approx(
+            [13, 14, 15], abs=0.1)
 
 
 def wake_main_loop(machine):
@@ -186,9 +189,10 @@ def test_ctrl_c_keeps_the_trace_of_stuck_ps(tmp_path):
     assert trace.ending is Cause.REQUEST and census(trace)[Kind.READY, Cause.DEVICE]
 
 
-def test_out_is_required():
-    result = trace_command("")
-    assert result.returncode == 1 and b"trace needs OUT=DIR" in result.stderr
+def test_out_has_a_default(monkeypatch, tmp_path):
+    monkeypatch.delenv("OUT", raising=False)
+    monkeypatch.setattr("hartgo.trace.command.BUILD", tmp_path)
+    assert prepare_directory() == tmp_path / "trace" and (tmp_path / "trace").is_dir()
 
 
 # A log that a serial terminal has saved

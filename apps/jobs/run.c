@@ -9,6 +9,7 @@
  */
 #include "job.h"
 
+#include <hartgo/inspect.h>
 #include <stdatomic.h>
 
 #define MOMENT (4 * MICROSECOND)
@@ -16,6 +17,7 @@
 
 static struct job_list *list;
 static struct waitgroup all_done;
+static bool is_traced;
 
 /* These describe one P. With more, nothing is made up for. */
 static atomic_int in_progress;	     /* jobs that are running or runnable */
@@ -39,9 +41,10 @@ static struct g_stats stats_of(const struct job *job)
 static int64_t lag_now(void)
 {
 	const struct job *last = atomic_exchange(&last_finished, NULL);
+	struct g_stats stats;
 
-	if (last)
-		lag += stats_of(last).run_time - last->run - last->overrun;
+	if (last && g_stats(last->g, &stats) == 0)
+		lag += stats.run_time - last->run - last->overrun;
 	return gomaxprocs(0) > 1 ? 0 : lag;
 }
 
@@ -135,6 +138,8 @@ static void compute_to_end(struct job *job)
 	int64_t margin = 4 * MOMENT + min(job->overrun, MAX_CATCH_UP / 2);
 	int64_t left = compute(job, job->run + job->overrun, margin, true);
 
+	if (is_traced)
+		g_pin(); /* so that its G ends in this turn, though the slice ends first */
 	job->finished = now() + (left > 0 ? left : 0);
 	booked_until += job->phases[job->phase_count - 1];
 
@@ -162,13 +167,23 @@ static void run_job(void *arg)
 	}
 	compute_to_end(job);
 	waitgroup_done(&all_done);
-	waitgroup_wait(&all_done); /* its times can be read only while it lives */
+	/*
+	 * Its times can be read only while it lives. But a trace should show the job's end as its
+	 * G's, and then the cost of the last switch is not made up for.
+	 */
+	if (is_traced)
+		lag_now();
+	else
+		waitgroup_wait(&all_done);
 }
 
 void run_jobs(struct job_list *jobs)
 {
 	list = jobs;
+	is_traced = inspect_sched().tracing;
 	waitgroup_add(&all_done, list->count);
 	start_jobs(list, run_job);
 	waitgroup_wait(&all_done);
+	if (is_traced)
+		g_sleep(MAX_CATCH_UP); /* for the last G to end */
 }

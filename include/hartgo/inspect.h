@@ -58,7 +58,7 @@ struct m_info {
 struct sched_info {
 	const char *policy, *preempt; /* as the boot options name them */
 	int64_t slice;
-	bool accounting;
+	bool accounting, tracing;
 	size_t global_queue;
 };
 
