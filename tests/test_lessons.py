@@ -94,7 +94,6 @@ def point_of_compare(command, output):
 def output_of(example, folder):
     """A command with a TIMEOUT never ends. It is stopped once it has printed what is shown."""
     command, is_endless = re.subn(r" TIMEOUT=\d+", "", example.command)
-    command = command.replace(" OUT=build/trace", "")
     cpus = re.search(r"CPUS=(\d+)", command)
     variables = environment("", cpus=int(cpus[1]) if cpus else 4, timeout=120)
     if "DISK=" in command and not BOARD.qemu_disk:

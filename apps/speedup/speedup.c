@@ -30,6 +30,7 @@ static struct job {
 
 static atomic_long steps_by_hart[MOST_HARTS];
 static long longest_path;
+static struct g_options options; /* names the Gs after their work, for a trace */
 
 static long part_start(long size, long part)
 {
@@ -61,7 +62,7 @@ static void in_parallel(long parts, void (*do_part)(long part))
 	job = (struct job){.do_part = do_part, .parts = parts};
 	waitgroup_add(&job.finished, (int)parts);
 	for (long part = 0; part < parts; part++)
-		if (go(run_part, (void *)part) != 0)
+		if (go_with(options, run_part, (void *)part) != 0)
 			abort();
 	waitgroup_wait(&job.finished);
 	for (int id = 0; id < num_cpu(); id++) {
@@ -158,6 +159,7 @@ static double measure(const char *name, bool (*work)(long gs), int gs, int ps, d
 {
 	double best = INFINITY;
 
+	options.name = name;
 	gomaxprocs(ps);
 	g_sleep(MILLISECOND); /* for the last row to leave the console */
 	for (int run = 0; run < RUNS; run++) {
