@@ -10,6 +10,15 @@ import gdb
 HAS_WAITERS = 1  # in a mutex's owner
 IS_PENDING = 1  # in a timer's home
 
+# A G with one of these statuses notes the wait queue, which lies inside what it waits for.
+QUEUES = {
+    "G_WAITGROUP": ("wait group", "waitgroup", "waiters"),
+    "G_COND": ("condition variable", "sync_cond", "waiters"),
+    "G_SEMA": ("semaphore", "sync_sema", "waiters"),
+    "G_RWMUTEX_READ": ("rwmutex", "rwmutex", "readers"),
+    "G_RWMUTEX_WRITE": ("rwmutex", "rwmutex", "writers"),
+}
+
 
 def variable(file: str, name: str) -> gdb.Value:
     """The app may have a variable of the same name, so the kernel's file is named too."""
@@ -77,7 +86,7 @@ def name_of(g: gdb.Value) -> str:
 
 
 def awaited(g: gdb.Value) -> str:
-    """As sched/awaited.c, for the commonest kinds."""
+    """As sched/awaited.c, but for a select's cases."""
     if g["status"] == constant("G_MUTEX"):
         mutex = g["awaited_mutex"]
         with suppress(gdb.MemoryError):  # it has no holder, or lies on a packed stack
@@ -87,6 +96,10 @@ def awaited(g: gdb.Value) -> str:
         return f"mutex {int(mutex):#x}"
     if int(g["status"]) in (constant("G_CHAN_RECEIVE"), constant("G_CHAN_SEND")):
         return f"channel {int(g['awaited']):#x}"
+    for status, (kind, struct, queue) in QUEUES.items():
+        if g["status"] == constant(status):
+            offset = gdb.lookup_type(f"struct {struct}")[queue].bitpos // 8
+            return f"{kind} {int(g['awaited']) - offset:#x}"
     if int(g["timer"]["home"]) & IS_PENDING:
         return f"until {int(g['timer']['deadline']) // 1_000_000}ms"
     return ""
