@@ -88,7 +88,7 @@ bool mutex_lock_until(struct mutex *m, int64_t deadline)
 
 static bool deserves_hand_over(const waiter_t *w)
 {
-	return word_load(&w->g->rank) < word_load(&this_g()->own_rank) ||
+	return word_load(&w->g->rank) < this_g()->own_rank ||
 	       clock_now() - w->since >= STARVATION_LIMIT;
 }
 
@@ -101,7 +101,7 @@ void hartgo_mutex_unlock(struct mutex *m)
 
 	waiter_t *w = waitq_take(&m->waiters);
 
-	if (!w) {
+	if (unlikely(!w)) {
 		/* Nobody keeps m alive, so freeing it must be the last touch. A new waiter undoes
 		 * this. */
 		word_store(&m->owner, (uintptr_t)this_g());
@@ -110,7 +110,8 @@ void hartgo_mutex_unlock(struct mutex *m)
 		return mutex_unlock(m);
 	}
 	w->ok = deserves_hand_over(w);
-	word_swap(&m->owner, w->ok ? held_by(w->g, m) : 0);
+	word_store_release(&m->owner, unlikely(w->ok) ? held_by(w->g, m) : 0);
+	word_fence();	       /* before the look at donor_count: see sched/inherit.c */
 	spin_unlock(&m->lock); /* m cannot be freed yet: w's G is still waiting for it */
 	ready(w->g);
 	if (unlikely(word_load(&sched.donor_count)))
