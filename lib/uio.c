@@ -34,7 +34,8 @@ static void copy_at(struct cursor *at, char *copy, size_t size, bool into_buffer
 		char *bytes = (char *)at->buffer->iov_base + at->offset;
 		size_t part = MIN(size, at->buffer->iov_len - at->offset);
 
-		memcpy(into_buffers ? bytes : copy, into_buffers ? copy : bytes, part);
+		if (part) /* an empty buffer may be NULL */
+			memcpy(into_buffers ? bytes : copy, into_buffers ? copy : bytes, part);
 		copy += part;
 		size -= part;
 		if ((at->offset += part) == at->buffer->iov_len)

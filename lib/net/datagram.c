@@ -69,7 +69,8 @@ ssize_t datagram_receive(struct socket *socket, void *data, size_t size, int fla
 
 	size_t whole = datagram->size;
 
-	memcpy(data, datagram->bytes, MIN(size, whole));
+	if (size) /* an empty buffer may be NULL */
+		memcpy(data, datagram->bytes, MIN(size, whole));
 	*sender = datagram->sender;
 	if (!(flags & MSG_PEEK))
 		drop(socket, datagram);
@@ -146,7 +147,8 @@ ssize_t datagram_send(struct socket *socket, const void *data, size_t size,
 	if (!packet)
 		return -ENOBUFS;
 	receiver = receiver ?: &socket->remote;
-	memcpy(packet->payload, data, size);
+	if (size)
+		memcpy(packet->payload, data, size);
 	error = errno_of(udp_sendto(socket->udp, packet, &receiver->address, receiver->port));
 	pbuf_free(packet);
 	return error ?: (ssize_t)size;

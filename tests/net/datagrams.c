@@ -31,7 +31,7 @@ static void datagrams_keep_their_bounds(void)
 	CHECK_FAILS(bind_to(sender, port_of(receiver)), EADDRINUSE);
 	CHECK(events_of(receiver, POLLIN | POLLOUT) == POLLOUT);
 	CHECK(sendto(sender, "first", 5, 0, GENERIC(&to), sizeof(to)) == 5);
-	CHECK(connect_to(sender, port_of(receiver)) == 0 && write(sender, "", 0) == 0);
+	CHECK(connect_to(sender, port_of(receiver)) == 0 && write(sender, NULL, 0) == 0);
 	CHECK(writev(sender, halves, 2) == 4 && write(sender, bytes, 65507) == 65507);
 	CHECK_FAILS(write(sender, bytes, 65508), EMSGSIZE);
 	settle();
@@ -40,7 +40,7 @@ static void datagrams_keep_their_bounds(void)
 	CHECK(recvfrom(receiver, bytes, 3, 0, GENERIC(&from), &length) == 3);
 	CHECK(ntohs(from.sin_port) == port_of(sender) &&
 	      from.sin_addr.s_addr == to.sin_addr.s_addr);
-	CHECK(read(receiver, bytes, 9) == 0);
+	CHECK(recv(receiver, NULL, 0, MSG_PEEK) == 0 && read(receiver, bytes, 9) == 0);
 	CHECK(read(receiver, bytes, 9) == 4 && !memcmp(bytes, "abcd", 4));
 	CHECK(read(receiver, bytes, sizeof(bytes)) == 65507);
 	CHECK_FAILS(recv(receiver, bytes, 1, MSG_DONTWAIT), EAGAIN);
