@@ -37,11 +37,12 @@ TREE = """/dts-v1/; / { #address-cells = <2>; #size-cells = <2>;
             interrupt-parent = <&local>; }; }; };"""
 # Fill both rings and empty them, twice. Then lie, and go on.
 TRAFFIC = bytes([200, *[0, 200, 1, 200, 2, 200, 3, 200] * 2, 0, 9, 4, 0, 1, 2, 9, 9, 9, 1, 1, 99])
+OVERLONG_FRAME = bytes([200, 4, 0, 1, 0, 0, 0, 0xdf, 0xff, 0, 0, 0, 1, 0, 0, 1, 0])
 
 # For each target in tests/host/fuzz: how many inputs the short run tries, and the first ones.
 TARGETS = {
     "virtio_net": (600, [TRAFFIC, b"\0", b"\1", b"\2", b"\x50"]),
-    "cadence_gem": (600, [TRAFFIC, b"\0", b"\1", b"\x50"]),
+    "cadence_gem": (600, [TRAFFIC, OVERLONG_FRAME, b"\0", b"\1", b"\x50"]),
     "virtio_blk": (5000, [bytes(range(200)), bytes([0] * 5 + [7, 2] + [1] * 30)]),
     "options": (20000, [
         b"GOMAXPROCS=2 GODEBUG=schedtrace=1.5s,scheddetail=1 trace=8M slice=500us -- a\x1f`b c",

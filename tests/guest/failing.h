@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #define NEED_STACK 2 /* of enum need. An accepted G has been promised its stack */
+#define VM_DEVICE 3  /* of enum vm_kind. Such a range is never released, so it counts as a block */
 
 static long allocations_to_go = -1, blocks_in_use;
 static bool failure_lasts, has_failed;
@@ -41,7 +42,7 @@ FAILING(void *, heap_alloc_aligned, 1, (size_t size, size_t unit, int need), siz
 FAILING(void *, page_alloc, 0, (int need), need)
 FAILING(void *, pages_alloc_in_a_row, 0, (size_t size, int need), size, need)
 FAILING(void *, pool_refill_and_get, 0, (int pool, int need), pool, need)
-FAILING(void *, vm_reserve, 0, (size_t size, int kind, int need), size, kind, need)
+FAILING(void *, vm_reserve, kind == VM_DEVICE, (size_t size, int kind, int need), size, kind, need)
 FAILING(bool, vm_populate, 0, (void *start, size_t size, int need), start, size, need)
 
 void heap_free(void *block), net_lock(void), net_unlock(void), net_memory_free_spares(void);
