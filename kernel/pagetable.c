@@ -27,6 +27,25 @@ uint64_t *pagetable_extend(uintptr_t address, int level, enum need need)
 	return entry;
 }
 
+/* The link is the table's first entry. To the MMU, a page's address is an invalid one. */
+void pagetable_detach(uintptr_t address, uint64_t **tables)
+{
+	uint64_t *table = pte_target(word_swap(pagetable_middle(address), 0));
+
+	if (table) {
+		*table = (uintptr_t)*tables;
+		*tables = table;
+	}
+}
+
+void pagetable_free_detached(uint64_t *tables)
+{
+	for (uint64_t *next; tables; tables = next) {
+		next = (uint64_t *)*tables;
+		page_free(tables);
+	}
+}
+
 static size_t entry_span(int level)
 {
 	return PAGE_SIZE << (9 * level);

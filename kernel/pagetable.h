@@ -32,6 +32,13 @@ static inline uint64_t *pagetable_leaf(uintptr_t address)
  * Takes no lock. */
 uint64_t *pagetable_extend(uintptr_t address, int level, enum need need);
 
+/*
+ * Takes `address`'s leaf table out, if it has one, and adds it to a list. Until its TLB is flushed,
+ * a hart may still walk that table, even on a guess. So only then may the list be freed.
+ */
+void pagetable_detach(uintptr_t address, uint64_t **tables);
+void pagetable_free_detached(uint64_t *tables);
+
 /* At boot: maps whole pages at their own address. */
 void pagetable_map_directly(uintptr_t start, uintptr_t end, enum mapping mapping);
 

@@ -1,7 +1,6 @@
 #include "kernel/pool.h"
 #include "kernel/pack.h"
 #include "kernel/shortage.h"
-#include "kernel/tlb.h"
 #include "kernel/vm.h"
 
 #define DESTROY_PORTION 4
@@ -259,7 +258,6 @@ struct memory_stats memory_stats(void)
 {
 	shortage_finish_packing();
 	hart_mask();
-	tlb_start_flush();
 	begin_drain();
 	hart_unmask();
 	pool_finish_reclaim();

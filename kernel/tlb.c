@@ -23,9 +23,21 @@ uint64_t tlb_start_flush(void)
 
 uint64_t tlb_oldest_epoch(void)
 {
-	uint64_t oldest = tlb_epoch;
+	uint64_t oldest = word_load_acquire(&tlb_epoch); /* before any hart is seen asleep */
 
 	for (int id = 0; id < hart_count; id++)
 		oldest = MIN(oldest, word_load_acquire(&harts[id]->tlb_epoch));
 	return oldest;
+}
+
+void tlb_flush_everywhere(void)
+{
+	unsigned rounds = 0;
+
+	hart_mask();
+	for (uint64_t epoch = tlb_start_flush(); tlb_oldest_epoch() < epoch; hart_mask()) {
+		hart_pause(&rounds);
+		hart_unmask();
+	}
+	hart_unmask();
 }

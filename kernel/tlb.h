@@ -14,6 +14,8 @@ uint64_t tlb_start_flush(void);
 /* What was unmapped in an epoch before this one is in no hart's TLB. */
 uint64_t tlb_oldest_epoch(void);
 void tlb_catch_up(void);
+/* The exception: it is called unmasked, and waits. */
+void tlb_flush_everywhere(void);
 
 /* For a hart that waits masked, and so cannot be asked: see kernel/shortage.h. */
 static inline void tlb_catch_up_if_behind(void)

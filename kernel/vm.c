@@ -4,7 +4,8 @@
  *
  *	| skew | gap | range | gap | range | ... |
  *
- * A freed range gives its pages back at once, and its addresses once no TLB holds them.
+ * A freed range gives its pages back at once, and its addresses and page tables once no TLB holds
+ * them.
  */
 #include "kernel/vm.h"
 #include "kernel/pack.h"
@@ -28,6 +29,7 @@ struct run {
 	link_t stale_link; /* in stale_runs, while it has a stale slot */
 	uint64_t free_slots, used_slots, stale_slots;
 	uint64_t stale_epoch; /* of the latest release */
+	uint64_t *old_tables; /* once no slot is in use: see pagetable_detach() */
 	uintptr_t first_slot;
 	size_t stride, range_size;
 	size_t depth; /* the greatest of any slot: see struct vm_range */
@@ -110,14 +112,21 @@ static bool add_tables(struct run *run, size_t block, enum need need)
 	return true;
 }
 
-static void remove_tables(const struct run *run, size_t blocks)
+static void make_stale(struct run *run, uint64_t slots)
 {
-	for (size_t block = run->first_block; block < run->first_block + blocks; block++) {
-		uint64_t entry = word_swap(pagetable_middle(block_address(block)), 0);
-
-		*owner_of(block) = NULL;
-		if (entry)
-			page_free(pte_target(entry));
+	for (size_t i = 0; i < run->blocks && !run->used_slots; i++) {
+		pagetable_detach(block_address(run->first_block + i), &run->old_tables);
+		*owner_of(run->first_block + i) = NULL;
+	}
+	if (run->stale_slots)
+		list_remove(&run->stale_link);
+	list_append(&stale_runs, &run->stale_link);
+	run->stale_slots |= slots;
+	run->stale_epoch = word_load(&tlb_epoch);
+	stale_size += run->used_slots ? run->stride : run->blocks * BLOCK_SIZE;
+	if (stale_size >= STALE_LIMIT) {
+		stale_size = 0;
+		tlb_start_flush();
 	}
 }
 
@@ -157,13 +166,18 @@ static struct run *create_run(size_t size, enum vm_kind kind, enum need need)
 	while (run->first_block < BLOCK_COUNT && added < run->blocks &&
 	       add_tables(run, run->first_block + added, need))
 		added++;
-	if (added < run->blocks) {
-		remove_tables(run, added);
+	if (!added) {
 		slab_free(run);
 		return NULL;
 	}
+
+	bool is_whole = added == run->blocks;
+
+	run->blocks = added;
 	flip_taken(run);
-	return run;
+	if (!is_whole)
+		make_stale(run, run->free_slots);
+	return is_whole ? run : NULL;
 }
 
 /* Changes a run's slots, and keeps it on with_room[] just while it belongs there. */
@@ -194,6 +208,7 @@ static bool reuse_flushed_addresses(void)
 		set_slots(run, run->free_slots | run->stale_slots, run->used_slots);
 		run->stale_slots = 0;
 		if (!run->used_slots) {
+			pagetable_free_detached(run->old_tables);
 			flip_taken(run);
 			lower_hints(run->first_block);
 			slab_free(run);
@@ -260,7 +275,7 @@ bool vm_grow_to(uintptr_t address)
 	size_t depth =
 		run->stride - (round_down(address, PAGE_SIZE) - run->first_slot) % run->stride;
 
-	for (size_t known; (known = word_load(&run->depth)) < depth;) {
+	for (size_t known; (known = word_load_acquire(&run->depth)) < depth;) {
 		size_t step = MIN(depth, known + BLOCK_SIZE);
 
 		if (run->blocks > 1 && !pagetable_extend(address + depth - step, 0, NEED_STACK))
@@ -293,18 +308,7 @@ void vm_release(void *start)
 
 	spin_lock(&lock);
 	set_slots(run, run->free_slots, run->used_slots & ~slot);
-	if (!run->used_slots)
-		remove_tables(run, run->blocks);
-	if (run->stale_slots)
-		list_remove(&run->stale_link);
-	list_append(&stale_runs, &run->stale_link);
-	run->stale_slots |= slot;
-	run->stale_epoch = tlb_epoch;
-	stale_size += run->used_slots ? run->stride : run->blocks * BLOCK_SIZE;
-	if (stale_size >= STALE_LIMIT) {
-		stale_size = 0;
-		tlb_start_flush();
-	}
+	make_stale(run, slot);
 	reuse_flushed_addresses();
 	spin_unlock(&lock);
 	hart_restore_mask(was_masked);
@@ -312,6 +316,7 @@ void vm_release(void *start)
 
 void vm_trim(void)
 {
+	tlb_flush_everywhere();
 	for (bool more = true; more;) {
 		hart_mask();
 		spin_lock(&lock);
@@ -331,7 +336,7 @@ bool vm_find(uintptr_t address, struct vm_range *range)
 	size_t slot = (address - run->first_slot) / run->stride;
 
 	*range = (struct vm_range){range_start(run, slot), run->range_size, run->kind,
-				   word_load(&run->depth)};
+				   word_load_acquire(&run->depth)};
 	return slot < MAX_SLOTS && word_load(&run->used_slots) & BIT(slot);
 }
 

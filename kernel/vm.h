@@ -38,7 +38,7 @@ bool vm_grow_to(uintptr_t address);
 void vm_shrink_to(const void *stack, uintptr_t address);
 /* Frees a range and its pages. */
 void vm_release(void *start);
-/* Frees the records of released ranges that every TLB has dropped since. Called unmasked. */
+/* Frees the records and page tables of released ranges, after a flush. Called unmasked. */
 void vm_trim(void);
 
 /* Finds the range that has `address` in it or in the gap below it. Takes no lock. */

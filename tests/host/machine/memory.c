@@ -52,11 +52,6 @@ void stack_withdraw_promise(void)
 {
 }
 
-uint64_t tlb_start_flush(void)
-{
-	return 0;
-}
-
 /* No stack is ever packed. */
 
 bool shortage_make_room(size_t size, int *tries) /* NOLINT(*non-const-parameter) */
