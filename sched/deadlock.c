@@ -53,7 +53,7 @@ static bool some_timer_starts_g(void)
 static bool some_g_is_being_woken(void)
 {
 	for (int id = 0; id < hart_count; id++)
-		if (woken_count(m_by_id(id)))
+		if (has_woken_gs(m_by_id(id)))
 			return true;
 	return false;
 }

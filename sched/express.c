@@ -18,7 +18,7 @@ ALWAYS_INLINE struct g *lone_realtime_g(const struct m *m)
 	struct g *g = m->woken_with_traits.first;
 
 	return m->woken_with_traits.length == 1 && !m->woken.length &&
-			       word_load(&g->traits) == G_REALTIME && !realtime_g_may_wait(m)
+			       word_load(&g->traits) == G_REALTIME
 		       ? g
 		       : NULL;
 }
@@ -67,10 +67,11 @@ ALWAYS_INLINE struct g *first_to_run(struct m *m)
 {
 	struct g *realtime = NULL;
 
-	if (m->woken_with_traits.length ? !(realtime = lone_realtime_g(m))
-					: !m->woken.length || realtime_g_may_wait(m))
+	if (m->woken_with_traits.length ? !(realtime = lone_realtime_g(m)) : !m->woken.length)
 		return NULL;
 	if (m->p ? m->p->slice_over || must_leave(m, m->p) : !leave_idleness(m))
+		return NULL;
+	if (realtime_g_may_wait(m)) /* only now: an M without a P is not asked to run it */
 		return NULL;
 
 	struct p *p = m->p;
@@ -123,7 +124,7 @@ void finish_interrupt(bool was_asked)
 		if (likely(!m->woken_with_traits.length)) {
 			if (may_favour(m, m->p))
 				return run_in_its_place(m->woken.first);
-		} else if ((g = lone_realtime_g(m))) {
+		} else if ((g = lone_realtime_g(m)) && !realtime_g_may_wait(m)) {
 			take_realtime_g(m, g);
 			return run_in_its_place(g);
 		}

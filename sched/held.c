@@ -42,7 +42,7 @@ static void visit_timers(void)
 	}
 	hart_unmask();
 	for (int id = 0; id < hart_count; id++) {
-		for (unsigned rounds = 0; woken_count(m_by_id(id));) { /* they are not live yet */
+		for (unsigned rounds = 0; has_woken_gs(m_by_id(id));) { /* they are not live yet */
 			hart_mask();
 			hart_pause(&rounds);
 			hart_unmask();

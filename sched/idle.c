@@ -137,9 +137,10 @@ bool start_idle_p_with(struct g_list *gs)
 	return p;
 }
 
+/* Whoever adds a timer or a real-time G sees that m has p, or m sees what was added. */
 ALWAYS_INLINE void hold(struct m *m, struct p *p)
 {
-	word_store_release(&m->p, p);
+	word_swap(&m->p, p);
 	m->hart.wheel = &p->wheel;
 	m->ready_queue = &p->runq;
 }

@@ -7,6 +7,7 @@
 #include "sched/park.h"
 #include "sched/place.h"
 #include "sched/procs.h"
+#include "sched/realtime.h"
 #include "sched/report.h"
 #include "sched/schedtrace.h"
 #include "sched/slice.h"
@@ -85,7 +86,7 @@ static struct g *wait_for_runnable(struct m *m)
 {
 	struct g *g = NULL;
 
-	word_store(&m->running_rank, NO_RANK);
+	set_running_rank(m, NO_RANK);
 	while (!g) {
 		bool may_stay = m->p && !must_leave(m, m->p);
 

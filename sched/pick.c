@@ -195,7 +195,7 @@ static NOINLINE struct g *pick_in_order_of_urgency(struct p *p)
 			TRACE(trace_block(m->current));
 		return NULL;
 	}
-	word_store(&m->running_rank, NO_RANK);
+	set_running_rank(m, NO_RANK);
 	p->woken_picked_at = 0;
 	if (unlikely(p->slice_over))
 		end_slice(p);

@@ -37,7 +37,7 @@ static enum trace_cause reason_to_preempt(struct m *m, struct p *p, struct g *g)
 {
 	int rank = is_realtime(g) ? word_load(&g->rank) : NO_RANK;
 
-	word_store(&m->running_rank, rank); /* it may have inherited one, or lost it */
+	set_running_rank(m, rank); /* it may have inherited one, or lost it */
 	if (unlikely(world_stopper()))
 		return has_stopped_world(g) ? WHY_NONE : WHY_WORLD_STOP;
 	if (!p) /* in a long blocking call, which must not starve the other Gs that are tied to m */
@@ -49,6 +49,7 @@ static enum trace_cause reason_to_preempt(struct m *m, struct p *p, struct g *g)
 	if (realtime_g_may_wait(m) && waiting_rank(m) < rank + (p->slice_over && rank < NO_RANK))
 		return WHY_REALTIME_G;
 	if (rank < NO_RANK) {
+		pass_realtime_g_on();
 		if (p->slice_over && p_has_work(p)) /* a busy P would never steal them */
 			shed_gs(p);
 		return WHY_NONE;

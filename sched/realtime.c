@@ -92,6 +92,12 @@ static void find_hart(int rank)
 		wake_p_if_needed();
 }
 
+void pass_realtime_g_on(void)
+{
+	if (g_queue_length(&sched.realtime))
+		find_hart(first_rank(&sched.realtime));
+}
+
 void find_p_for_hungry_m(int rank)
 {
 	struct m *holder = find_outranked_m(rank);
@@ -123,7 +129,6 @@ struct g *realtime_take(struct m *m)
 	if (!g)
 		return NULL;
 	word_store(&m->running_rank, queue_rank(g));
-	if (g_queue_length(&sched.realtime))
-		find_hart(first_rank(&sched.realtime));
+	pass_realtime_g_on();
 	return g;
 }

@@ -19,6 +19,18 @@ ALWAYS_INLINE bool realtime_g_may_wait(const struct m *m)
 	return unlikely(g_queue_length(&sched.realtime) | g_queue_length(&m->pinned));
 }
 
+/* Whoever queues a real-time G sees the new rank, or m's next look at the queue sees that G. */
+ALWAYS_INLINE void set_running_rank(struct m *m, int rank)
+{
+	if (unlikely(m->running_rank != rank)) {
+		word_store(&m->running_rank, rank);
+		word_fence();
+	}
+}
+
+/* This M will not run the first real-time G, though it may have been asked to. Finds another. */
+void pass_realtime_g_on(void);
+
 /* The best rank among the Gs that wait for m alone. */
 int pinned_rank(struct m *m);
 /* The best rank that waits and may run on m. */

@@ -24,7 +24,7 @@ void deliver_woken(struct m *m)
 
 		for (struct g *g; (g = g_list_pop(&gs));)
 			deliver_with_traits(m, g);
-		word_store(&m->woken_with_traits.length, 0);
+		word_store_release(&m->woken_with_traits.length, 0);
 	}
 	if (m->woken.length)
 		deliver_favoured(&m->woken, false);

@@ -21,5 +21,11 @@ static inline size_t woken_count(const struct m *m)
 	return word_load(&m->woken.length) + word_load(&m->woken_with_traits.length);
 }
 
+/* For another M. In this order, a G that passes from one list to the other is seen in one. */
+static inline bool has_woken_gs(const struct m *m)
+{
+	return word_load_acquire(&m->woken_with_traits.length) || word_load(&m->woken.length);
+}
+
 /* No lock is held. */
 void deliver_woken(struct m *m);
