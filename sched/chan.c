@@ -85,19 +85,17 @@ uintptr_t chan_lock_contended(struct chan *c)
 	}
 }
 
-/* The head is read between two looks at the tail. If those agree, it did hold so many values. */
+/* Under the lock: between two looks at the tail, other harts could take it round the whole ring. */
 size_t hartgo_chan_length(struct chan *c)
 {
-	uintptr_t tail = word_load_acquire(&c->tail), head = word_load_acquire(&c->head);
+	hart_mask();
 
-	if (unlikely(tail == HARTGO_CHAN_LOCKED || tail != word_load(&c->tail))) {
-		hart_mask();
-		tail = chan_lock(c);
-		head = c->head;
-		chan_unlock(c, tail);
-		hart_unmask();
-	}
-	return chan_count(c, head, tail);
+	uintptr_t tail = chan_lock(c);
+	size_t length = chan_count(c, c->head, tail);
+
+	chan_unlock(c, tail);
+	hart_unmask();
+	return length;
 }
 
 /* Its arguments come in the M. On the stack they would cost every operation a frame. */
