@@ -68,7 +68,8 @@ def own_sources(kernel):
 
 def test_each_ordered_access_has_its_reason():
     assert len(ACCESSES) > 200
-    assert differences(ACCESSES, PAGE) == []
+    found = differences(ACCESSES, PAGE)
+    assert not found, "\n".join(["docs/ordering.md and the code differ:", *found])
 
 
 @pytest.mark.parametrize("old, new, complaint", [
