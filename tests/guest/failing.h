@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #define NEED_STACK 2 /* of enum need. An accepted G has been promised its stack */
-#define VM_DEVICE 3  /* of enum vm_kind. Such a range is never released, so it counts as a block */
+#define MAX_REFUSALS 10000
 
 static long allocations_to_go = -1, blocks_in_use;
 static bool failure_lasts, has_failed;
@@ -42,8 +42,12 @@ FAILING(void *, heap_alloc_aligned, 1, (size_t size, size_t unit, int need), siz
 FAILING(void *, page_alloc, 0, (int need), need)
 FAILING(void *, pages_alloc_in_a_row, 0, (size_t size, int need), size, need)
 FAILING(void *, pool_refill_and_get, 0, (int pool, int need), pool, need)
-FAILING(void *, vm_reserve, kind == VM_DEVICE, (size_t size, int kind, int need), size, kind, need)
+FAILING(void *, vm_reserve, 0, (size_t size, int kind, int need), size, kind, need)
 FAILING(bool, vm_populate, 0, (void *start, size_t size, int need), start, size, need)
+
+/* A mapping is never released, so it counts as a block. It has no need of its own. */
+static const int need = 0;
+FAILING(void *, vm_map_device, 1, (uintptr_t physical, size_t size), physical, size)
 
 void heap_free(void *block), net_lock(void), net_unlock(void), net_memory_free_spares(void);
 
@@ -129,6 +133,7 @@ static inline void fail_each_of_first(attempt_t *attempt)
 
 	failure_lasts = true;
 	for (long granted = is_unhindered ? -1 : 0; !try_failing(attempt, granted); refusals++) {
+		CHECK(refusals < MAX_REFUSALS); /* or it takes more at every try */
 		granted = blocks_in_use > held ? 0 : granted + 1;
 		held = MAX(held, blocks_in_use);
 	}

@@ -16,7 +16,7 @@
 
 /* With ETH_PAD_SIZE every header starts at an even address, and need not be read byte by byte. */
 #define PACK_STRUCT_STRUCT __attribute__((packed, aligned(2)))
-#define LWIP_SKIP_PACKING_CHECK /* it tries a structure of five bytes, and no header's size is odd */
+#define LWIP_SKIP_PACKING_CHECK /* it tries an odd size, which no header has */
 
 /* Inline, because lwIP's own are calls and so are the compiler's. */
 #define LWIP_DONT_PROVIDE_BYTEORDER_FUNCTIONS
