@@ -21,7 +21,7 @@
 #define MAX_SLOTS 63
 #define MAX_SHARED_PAGES (TABLE_ENTRIES / 2)
 #define STALE_LIMIT ((size_t)64 << 20) /* of freed addresses, before a flush is worth its IPIs */
-#define REUSE_PORTION 8
+#define REUSE_PORTION 4
 #define HINTED_BLOCKS 5 /* as a thread's stack takes */
 
 struct run {
