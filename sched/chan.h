@@ -57,9 +57,11 @@ ALWAYS_INLINE bool chan_is_full(const struct chan *c, uintptr_t tail)
 HIDDEN void chan_copy_bytes(void);
 
 /* `volatile` keeps the compiler from making a call of it. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type */
 #define CHAN_COPY_BY(type, to, from, size)                                                         \
 	for (size_t offset_ = 0; offset_ < (size); offset_ += sizeof(type))                        \
 	*(volatile type *)((char *)(to) + offset_) = *(const type *)((const char *)(from) + offset_)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `to` may be NULL. Most values are a word or a few, which are not worth a call. */
 ALWAYS_INLINE void chan_copy(const struct chan *c, void *to, const void *from)
