@@ -71,9 +71,9 @@ static void put_hart_to_sleep(int cpu)
 static void await_hart(struct m *m)
 {
 	struct hart **place = &starting_harts[m->hart.id];
-	int64_t deadline = clock_now() + START_TIMEOUT;
+	int64_t deadline = time_now() + START_TIMEOUT;
 
-	for (unsigned rounds = 0; word_load(place) && clock_now() < deadline;)
+	for (unsigned rounds = 0; word_load(place) && time_now() < deadline;)
 		hart_pause(&rounds);
 	if (word_swap(place, NULL))
 		report_missing(m);

@@ -30,7 +30,7 @@ static size_t write_portion(const uint8_t *bytes, size_t size, bool *let_log_in)
 	while (!(*let_log_in = log_is_waiting && !console.in_mid_line) &&
 	       done < MIN(size, (size_t)PORTION) && queue_byte(bytes[done]))
 		done++;
-	last_write = clock_now();
+	last_write = time_now();
 	send_some();
 	unlock_console();
 	hart_unmask();
@@ -59,7 +59,7 @@ void console_write(const void *data, size_t size)
 			write_portion((const uint8_t *)data + done, size - done, &let_log_in);
 
 		if (!taken && may_wait)
-			poll_wait(&console.has_room, let_log_in ? clock_now() + LOG_WAIT : FOREVER);
+			poll_wait(&console.has_room, let_log_in ? time_now() + LOG_WAIT : FOREVER);
 		done += taken;
 	}
 	console_count_writers(-1);
@@ -86,7 +86,7 @@ static bool begin_log(bool insist)
 {
 	lock_console();
 	log_is_waiting = !insist && console.in_mid_line && word_load(&writers) &&
-			 (ring_length(&console.output) || clock_now() < last_write + LINE_PATIENCE);
+			 (ring_length(&console.output) || time_now() < last_write + LINE_PATIENCE);
 	if (log_is_waiting) {
 		unlock_console();
 		return false;
@@ -105,15 +105,15 @@ static void end_log(void)
 /* The lock is never given back. Its holder may be this hart, or one that has crashed. */
 static bool seize(void)
 {
-	int64_t deadline = clock_now() + SEIZE_PATIENCE;
+	int64_t deadline = time_now() + SEIZE_PATIENCE;
 	size_t sent = word_load(&console.output.head);
 
 	for (unsigned rounds = 0;
 	     word_load(&console.lock_holder) != this_hart() && !spin_try_lock(&console.lock);) {
 		if (word_load(&console.output.head) != sent ||
 		    ring_length(&console.output) > RING_SIZE - 2)
-			deadline = clock_now() + SEIZE_PATIENCE; /* it is only slow */
-		else if (clock_now() > deadline)
+			deadline = time_now() + SEIZE_PATIENCE; /* it is only slow */
+		else if (time_now() > deadline)
 			break;
 		sent = word_load(&console.output.head);
 		hart_pause(&rounds);

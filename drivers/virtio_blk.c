@@ -110,7 +110,7 @@ static void poll(struct blk_request *request)
 			deliver_finished();
 		spin_unlock(&lock);
 		hart_unmask();
-		for (int64_t next = clock_now() + POLL_PERIOD; clock_now() < next;)
+		for (int64_t next = time_now() + POLL_PERIOD; time_now() < next;)
 			; /* leaves the lock to others */
 	}
 	blocking_end();

@@ -5,16 +5,10 @@
 
 void clock_init(uint64_t ticks_per_second);
 
-/* The kernel's name for it. */
-ALWAYS_INLINE int64_t clock_now(void)
-{
-	return time_now();
-}
-
 /* The length of a tick, rounded up. */
 int64_t clock_resolution(void);
 
-/* The first tick at which clock_now() has reached `deadline`. */
+/* The first tick at which time_now() has reached `deadline`. */
 uint64_t clock_tick_at(int64_t deadline);
 
 /* Sets this hart's alarm. FOREVER turns it off. Called masked. */

@@ -49,12 +49,12 @@ static uint64_t begin_freeze(void)
 void with_harts_frozen(void (*fn)(void *), void *arg, int64_t patience)
 {
 	uint64_t number = begin_freeze();
-	int64_t deadline = time_after(clock_now(), patience);
+	int64_t deadline = time_after(time_now(), patience);
 
 	take_stand(number);
 	hart_request_of_others(HART_FREEZE);
 	for (int id = 0; id < hart_count; id++)
-		for (unsigned rounds = 0; !frozen_at(harts[id]) && clock_now() < deadline;)
+		for (unsigned rounds = 0; !frozen_at(harts[id]) && time_now() < deadline;)
 			hart_pause(&rounds);
 	fn(arg);
 	word_store_release(&freeze_number, number + 1);

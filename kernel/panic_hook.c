@@ -42,11 +42,11 @@ void panic_hook_set(void (*hook)(void *), void *arg)
 /* Or one of their Gs could turn an output on again. */
 static void wait_for_other_harts(void)
 {
-	int64_t deadline = clock_now() + STOP_PATIENCE;
+	int64_t deadline = time_now() + STOP_PATIENCE;
 	unsigned rounds = 0;
 
 	for (int id = 0; id < hart_count; id++)
-		while (word_load(&harts[id]->requests) & HART_HALT && clock_now() < deadline)
+		while (word_load(&harts[id]->requests) & HART_HALT && time_now() < deadline)
 			hart_pause(&rounds);
 }
 

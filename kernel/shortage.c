@@ -51,7 +51,7 @@ static bool pack_for(size_t size)
 	static size_t free_after_vain_lap;
 	static int64_t next_lap;
 
-	if (pages_free() == word_load(&free_after_vain_lap) && clock_now() < word_load(&next_lap))
+	if (pages_free() == word_load(&free_after_vain_lap) && time_now() < word_load(&next_lap))
 		return false;
 	for (int laps = 0; laps < MAX_LAPS; laps++) {
 		uint64_t packs = pack_counts().packs;
@@ -66,7 +66,7 @@ static bool pack_for(size_t size)
 	int64_t gs = (int64_t)(packer.after_a_lap() - word_load(&packer.swept));
 
 	word_store(&free_after_vain_lap, pages_free());
-	word_store(&next_lap, clock_now() + gs * REST_PER_G);
+	word_store(&next_lap, time_now() + gs * REST_PER_G);
 	return false;
 }
 
@@ -118,9 +118,9 @@ void shortage_pack_now(void)
 	int64_t deadline = FOREVER;
 
 	for (unsigned rounds = 0;
-	     shortage_is_dire() && word_load(&packer.swept) < lap_end && clock_now() < deadline;) {
+	     shortage_is_dire() && word_load(&packer.swept) < lap_end && time_now() < deadline;) {
 		pack_or_pause(&rounds);
 		if (rounds <= 1)
-			deadline = clock_now() + PATIENCE;
+			deadline = time_now() + PATIENCE;
 	}
 }

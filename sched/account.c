@@ -30,7 +30,7 @@ void account_runnable(struct g *g)
 			account_stop(p);
 		spin_unlock(&queue->lock);
 	}
-	word_store(&task->since, clock_now());
+	word_store(&task->since, time_now());
 }
 
 struct query {
@@ -43,7 +43,7 @@ struct g_stats account_read(const struct g *g)
 {
 	const struct task *task = task_of(g);
 	int64_t uncounted = word_load(&g->status) == G_ACTIVE
-				    ? MAX(clock_now() - word_load(&task->since), 0)
+				    ? MAX(time_now() - word_load(&task->since), 0)
 				    : 0;
 	bool is_running = word_load(&task->running_on);
 

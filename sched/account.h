@@ -54,7 +54,7 @@ ALWAYS_INLINE struct task_queue *account_lock(struct p *p)
 	struct task_queue *queue = p->tasks;
 
 	spin_lock(&queue->lock);
-	queue->now = MAX(clock_now(), queue->now);
+	queue->now = MAX(time_now(), queue->now);
 	account_charge(p);
 	return queue;
 }

@@ -53,7 +53,7 @@ static NOINLINE void see_to_the_rest(struct m *m, int64_t now)
 void alarm_rang(void)
 {
 	struct m *m = this_m();
-	int64_t now = clock_now(), next_visit = FOREVER;
+	int64_t now = time_now(), next_visit = FOREVER;
 
 	for (struct p **p = m->watched + m->watched_count; p-- != m->watched;) {
 		if (likely(word_load(&(*p)->m) == m))

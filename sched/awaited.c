@@ -151,5 +151,5 @@ void write_awaited(struct text *to, const struct g *g)
 			    g->status == G_COND ? "condition variable" : "semaphore", object);
 	if (deadline != FOREVER)
 		text_printf(to, "  waits until %ldms, which is in %ldms\n", deadline / MILLISECOND,
-			    MAX(deadline - clock_now(), 0) / MILLISECOND);
+			    MAX(deadline - time_now(), 0) / MILLISECOND);
 }

@@ -33,7 +33,7 @@ void blocking_begin(void)
 					   : "blocking_begin inside a blocking call");
 	tie_to_m(g, G_BLOCKING);
 	count_up(&m->p->syscalltick, 1);
-	m->blocking_since = clock_now();
+	m->blocking_since = time_now();
 	if (m->slice_check > m->blocking_since + 2 * SHORT_CALL)
 		alarm_no_later_than(m->slice_check = m->blocking_since + 2 * SHORT_CALL);
 	TRACE((void)rare_call(trace_call, TRACE_CALL_BEGIN));

@@ -50,7 +50,7 @@ ALWAYS_INLINE bool may_favour(struct m *m, struct p *p)
 	if (m->woken.length != 1 || idle_p_count() || g_queue_length(&p->woken))
 		return false;
 
-	int64_t now = clock_now(), credit = sched.options.slice - MAX(p->favour_clock - now, 0);
+	int64_t now = time_now(), credit = sched.options.slice - MAX(p->favour_clock - now, 0);
 
 	if (now < p->woken_picked_at + WOKEN_TURN || credit < WOKEN_TURN)
 		return false;
@@ -84,7 +84,7 @@ ALWAYS_INLINE struct g *first_to_run(struct m *m)
 
 	struct g *g = g_list_pop(&m->woken);
 
-	p->woken_picked_at = clock_now();
+	p->woken_picked_at = time_now();
 	m->path = WOKEN_PATH;
 	if (m->woken.length) {
 		g_queue_join(&p->woken, m->woken);

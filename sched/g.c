@@ -144,7 +144,7 @@ int go_with_traits(struct g_options options, unsigned traits, void (*fn)(void *)
 	for (int tries = 0;
 	     !(g = create_with(&options, traits, fn, arg)) && make_room_for_g(&tries);)
 		;
-	if (g && options.start > clock_now()) {
+	if (g && options.start > time_now()) {
 		word_store(&g->status, G_NOT_STARTED);
 		g->winner = NULL;
 		timer_wake_at(g, options.start);

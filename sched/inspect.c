@@ -117,7 +117,7 @@ static void change_slice(void *slice)
 {
 	sched.options.slice = *(int64_t *)slice;
 
-	int64_t latest_end = clock_now() + sched.options.slice;
+	int64_t latest_end = time_now() + sched.options.slice;
 
 	for (int id = 0; id < sched.ps_created; id++) {
 		struct p *p = sched.ps[id];

@@ -36,7 +36,7 @@ static struct g *find_runnable(struct m *m)
 			continue;
 		if (nap > LAST_NAP || (nap > FIRST_NAP && others_want_a_turn()))
 			break;
-		alarm_no_later_than(clock_now() + nap);
+		alarm_no_later_than(time_now() + nap);
 		g = rest(m);
 		nap *= 4;
 	}
@@ -48,7 +48,7 @@ static struct g *find_runnable(struct m *m)
 static bool timer_is_imminent(const struct p *p)
 {
 	return !p->spinning && !others_want_a_turn() &&
-	       word_load(&p->wheel.next_visit) < clock_now() + IMMINENT;
+	       word_load(&p->wheel.next_visit) < time_now() + IMMINENT;
 }
 
 static void stop_slice_checks(struct m *m)

@@ -55,11 +55,11 @@ ALWAYS_INLINE bool lock_until(struct mutex *m, int64_t deadline)
 
 	hart_mask();
 	donor.g = NULL;
-	g->waiter.since = clock_now();
+	g->waiter.since = time_now();
 	do {
 		spin_lock(&m->lock);
 		locked = take_or_flag(m);
-		if (locked || (deadline != FOREVER && deadline <= clock_now())) {
+		if (locked || (deadline != FOREVER && deadline <= time_now())) {
 			spin_unlock(&m->lock);
 			break;
 		}
@@ -89,7 +89,7 @@ bool mutex_lock_until(struct mutex *m, int64_t deadline)
 static bool deserves_hand_over(const waiter_t *w)
 {
 	return word_load(&w->g->rank) < this_g()->own_rank ||
-	       clock_now() - w->since >= STARVATION_LIMIT;
+	       time_now() - w->since >= STARVATION_LIMIT;
 }
 
 void hartgo_mutex_unlock(struct mutex *m)

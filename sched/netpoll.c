@@ -9,7 +9,7 @@ bool poll_wait(struct poll_event *event, int64_t deadline)
 
 	bool signalled = event->signalled;
 
-	if (signalled || (deadline != FOREVER && deadline <= clock_now())) {
+	if (signalled || (deadline != FOREVER && deadline <= time_now())) {
 		event->signalled = false;
 		spin_unlock(&event->lock);
 	} else {

@@ -125,10 +125,10 @@ static void alarm_and_pack(void)
 	static struct hart *ticking; /* the last to find that it was due */
 
 	usual_alarm();
-	if (clock_now() >= word_load(&due)) {
+	if (time_now() >= word_load(&due)) {
 		pack_portion();
 		word_store(&ticking, this_hart());
-		word_store(&due, clock_now() + ALWAYS_PERIOD);
+		word_store(&due, time_now() + ALWAYS_PERIOD);
 	}
 	if (word_load(&ticking) == this_hart())
 		alarm_no_later_than(word_load(&due));
@@ -145,6 +145,6 @@ void packer_init(enum packing_mode mode)
 	if (mode == PACKING_ALWAYS) {
 		usual_alarm = interrupt_handlers.alarm;
 		interrupt_handlers.alarm = alarm_and_pack;
-		alarm_no_later_than(clock_now());
+		alarm_no_later_than(time_now());
 	}
 }

@@ -115,7 +115,7 @@ ALWAYS_INLINE struct g *take_favoured(struct m *m, struct p *p, int64_t now)
 
 static struct g *pick_favoured(struct m *m, struct p *p)
 {
-	int64_t now = clock_now(), credit = favour_credit(p, now);
+	int64_t now = time_now(), credit = favour_credit(p, now);
 	bool is_ahead_of_others = ordinary_g_waits(p);
 
 	p->favouring_since = 0;
@@ -145,7 +145,7 @@ ALWAYS_INLINE struct g *pick_urgent(struct m *m, struct p *p)
 	if (g) {
 		if (!word_load(&p->interrupted))
 			p_begin_slice(p);
-		favour_credit(p, clock_now());
+		favour_credit(p, time_now());
 		p->favouring_since = 0;
 	} else if (favoured_g_waits(m, p) || p->favouring_since) {
 		g = pick_favoured(m, p);
@@ -241,7 +241,7 @@ struct g *pick_thoroughly(struct p *p)
 		return realtime_g_may_wait(this_m()) ? pick_in_order_of_urgency(p) : NULL;
 	if (unlikely(word_load(&g->traits)))
 		this_m()->path = THOROUGH_PATH;
-	p->woken_picked_at = clock_now();
+	p->woken_picked_at = time_now();
 	p_begin_slice(p);
 	return g;
 }

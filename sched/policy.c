@@ -190,7 +190,7 @@ static NOINLINE void balance(struct p *p, int64_t own_extra)
 		if (move_one(p, heaviest, gap, WHY_BALANCED))
 			continue;
 		if (!moves && gap > 0) /* another of its Gs may be waiting then */
-			p->next_balance = clock_now() + sched.options.slice / 4;
+			p->next_balance = time_now() + sched.options.slice / 4;
 		break;
 	}
 }
@@ -215,8 +215,8 @@ struct g *policy_pick(struct p *p)
 	struct g *interrupted = p_take_interrupted(p);
 	struct task *task = interrupted ? task_of(interrupted) : NULL;
 
-	if (sched.options.policy->queue_per_p && clock_now() >= p->next_balance) {
-		p->next_balance = clock_now() + sched.options.slice;
+	if (sched.options.policy->queue_per_p && time_now() >= p->next_balance) {
+		p->next_balance = time_now() + sched.options.slice;
 		balance(p, task ? task->weight : 0);
 	}
 

@@ -17,7 +17,7 @@ static bool favour_calls_for_switch(struct m *m, struct p *p)
 	if (!another_waits && !p->favouring_since)
 		return false;
 
-	int64_t now = clock_now(), credit = favour_credit(p, now);
+	int64_t now = time_now(), credit = favour_credit(p, now);
 	int64_t when = p->woken_picked_at ? p->woken_picked_at + WOKEN_TURN : now;
 
 	if (!p->favouring_since)
@@ -74,7 +74,7 @@ static void set_aside(struct p *p, struct g *g)
 	}
 	if (traits & G_TIMED) /* before a thief can take it */
 		account_switch(p, NULL);
-	if (p->favouring_since && !sched.options.policy && favour_credit(p, clock_now()) > 0) {
+	if (p->favouring_since && !sched.options.policy && favour_credit(p, time_now()) > 0) {
 		send_g(&p->followers, g, WHY_NOTED);
 	} else if (p->favouring_since || word_load(&p->interrupted)) {
 		place(g, TASK_SLICE_ENDED);

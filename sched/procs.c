@@ -41,11 +41,11 @@ void procs_init(int count)
 
 static void wait_for_retirement(int from, int to)
 {
-	int64_t deadline = clock_now() + RETIREMENT_PATIENCE;
+	int64_t deadline = time_now() + RETIREMENT_PATIENCE;
 
 	for (int id = from; id < to; id++)
 		while (word_load(&sched.ps[id]->status) != P_DEAD &&
-		       (sched.options.preempt == PREEMPT_ASYNC || clock_now() < deadline))
+		       (sched.options.preempt == PREEMPT_ASYNC || time_now() < deadline))
 			g_sleep(RETIREMENT_POLL);
 }
 

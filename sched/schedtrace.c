@@ -15,7 +15,7 @@ void write_sched_line(struct text *to)
 	text_printf(to,
 		    "SCHED %ldms: gomaxprocs=%d idleprocs=%d threads=%d spinningthreads=%d "
 		    "idlethreads=%d runqueue=%zu [",
-		    (clock_now() - trace_origin) / MILLISECOND, p_count, idle_p_count(), hart_count,
+		    (time_now() - trace_origin) / MILLISECOND, p_count, idle_p_count(), hart_count,
 		    spinning_count(), __builtin_popcountl(word_load(&sched.idle_ms)),
 		    global_queue_length());
 	for (int id = 0; id < p_count; id++)
@@ -85,7 +85,7 @@ static void print_detail(void)
 
 int64_t schedtrace_start(void)
 {
-	return trace_origin = clock_now();
+	return trace_origin = time_now();
 }
 
 int64_t schedtrace_print(int64_t now)
@@ -101,7 +101,7 @@ int64_t schedtrace_print(int64_t now)
 	log_end();
 
 	/* A trace that takes longer than its period leaves the program as long again. */
-	int64_t earliest = 2 * clock_now() - now;
+	int64_t earliest = 2 * time_now() - now;
 
 	return earliest + period - (earliest - trace_origin) % period;
 }

@@ -15,11 +15,11 @@ ALWAYS_INLINE void sleep_until(int64_t deadline)
 void g_sleep(int64_t duration)
 {
 	if (duration > 0)
-		sleep_until(time_after(clock_now(), duration));
+		sleep_until(time_after(time_now(), duration));
 }
 
 void g_sleep_until(int64_t deadline)
 {
-	if (deadline > clock_now())
+	if (deadline > time_now())
 		sleep_until(deadline);
 }

@@ -24,7 +24,7 @@ static void plan_check(struct m *m, int64_t now)
 
 void start_slice_checks(struct m *m)
 {
-	int64_t now = clock_now();
+	int64_t now = time_now();
 
 	time_slice_from(m->p, m->p->schedtick, now);
 	if (!m->turn_end)

@@ -43,7 +43,7 @@ static struct g *steal_runnext(struct runq *victim)
 /* The victim's own hart fires its timers on time, unless it has been masked for long. */
 static size_t steal_timers(struct m *m, struct p *victim)
 {
-	int64_t now = clock_now();
+	int64_t now = time_now();
 
 	if (word_load(&victim->wheel.next_visit) > now - OVERDUE)
 		return 0;

@@ -52,7 +52,7 @@ static void tick(void *arg)
 
 	mutex_lock(&t->mutex);
 
-	int64_t now = clock_now(), due = t->due;
+	int64_t now = time_now(), due = t->due;
 
 	if (due <= now) {
 		if (!chan_length(t->ticks)) /* there is no other sender, so this cannot wait */
@@ -89,7 +89,7 @@ void time_ticker_reset(struct time_ticker *t, int64_t period)
 		panic("non-positive period for a ticker");
 	mutex_lock(&t->mutex);
 	t->period = period;
-	start_afresh(t, time_after(clock_now(), period));
+	start_afresh(t, time_after(time_now(), period));
 	mutex_unlock(&t->mutex);
 }
 

@@ -120,7 +120,7 @@ static void start_g_for(struct timer *t)
 	struct g *g = timer_create_g(t->fn, t->arg);
 
 	if (!g) {
-		t->deadline = clock_now() + RETRY_WITHOUT_MEMORY;
+		t->deadline = time_now() + RETRY_WITHOUT_MEMORY;
 		wheel_file_at(home_of(t), t, firing_tick(t->deadline));
 		return;
 	}
@@ -154,7 +154,7 @@ int64_t timers_fire(wheel_t *wheel, int64_t now)
 		rare_call(start_g_for, t);
 		room -= STARTING_COSTS_MORE;
 		if (shortage_portion_is_due()) {
-			rest_until = clock_now() + PACKING_INTERVAL;
+			rest_until = time_now() + PACKING_INTERVAL;
 			break;
 		}
 	}

@@ -277,7 +277,7 @@ static void print_trace(enum machine_ending ending, const char *panic)
 void trace_start(size_t size)
 {
 	trace_buffer_start(size);
-	origin = clock_now();
+	origin = time_now();
 	untraced = interrupt_handlers;
 	word_fence();
 	interrupt_handlers.alarm = traced_alarm;

@@ -107,7 +107,7 @@ void trace_buffer_add(struct trace_record *record)
 	if (number & CLOSED)
 		return;
 	record->number = number;
-	record->time = clock_now();
+	record->time = time_now();
 
 	struct trace_page *page = trace->page ?: add_page(trace, number);
 
@@ -131,10 +131,10 @@ static uint64_t finished_count(void)
 uint64_t trace_buffer_close(void)
 {
 	uint64_t count = word_or(&next_number, CLOSED);
-	int64_t deadline = clock_now() + CLOSING_PATIENCE;
+	int64_t deadline = time_now() + CLOSING_PATIENCE;
 
 	/* Another hart may be in the middle of a record, and one that has crashed stays there. */
-	for (unsigned rounds = 0; finished_count() < count && clock_now() < deadline;)
+	for (unsigned rounds = 0; finished_count() < count && time_now() < deadline;)
 		hart_pause(&rounds);
 	return count;
 }

@@ -161,7 +161,7 @@ static uint64_t print_records(int64_t origin)
 void trace_print(int64_t origin, enum machine_ending ending, const char *panic)
 {
 	uint64_t count = trace_buffer_close();
-	int64_t end = clock_now() - origin;
+	int64_t end = time_now() - origin;
 
 	log_printf("\036hartgo trace\n");
 	print_header();

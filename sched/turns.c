@@ -27,7 +27,7 @@ static void stop_waiting(struct p *p)
 {
 	list_remove(&p->link);
 	count_up(&sched.waiting_count, -1);
-	p->favour_clock += clock_now() - p->waiting_since; /* it earned no credit meanwhile */
+	p->favour_clock += time_now() - p->waiting_since; /* it earned no credit meanwhile */
 }
 
 static void stop_counting_as_spinner(struct p *p)
@@ -80,7 +80,7 @@ static struct p *release_p(struct m *m, const struct m *heir)
 	m->turn_is_over = false;
 	m->path = THOROUGH_PATH;
 	if (p->favouring_since)
-		favour_credit(p, clock_now());
+		favour_credit(p, time_now());
 	p->woken_picked_at = p->favouring_since = 0;
 	return p;
 }

@@ -376,7 +376,7 @@ ALWAYS_INLINE void p_begin_slice(struct p *p)
 static inline void p_wait_for_turn(struct p *p)
 {
 	word_store(&p->status, P_WAITING);
-	p->waiting_since = clock_now();
+	p->waiting_since = time_now();
 	list_append(&sched.waiting_ps, &p->link);
 	count_up(&sched.waiting_count, 1);
 }

@@ -25,7 +25,7 @@ static inline void pause_between_portions(spinlock_t *lock)
 
 ALWAYS_INLINE bool deadline_has_passed(int64_t deadline)
 {
-	return deadline != FOREVER && deadline <= clock_now();
+	return deadline != FOREVER && deadline <= time_now();
 }
 
 /* q is not empty. */

@@ -147,7 +147,7 @@ ALWAYS_INLINE int64_t wheel_plan_visit(wheel_t *wheel, int64_t earliest)
 	int64_t visit = due == NO_TICK ? FOREVER : due << TICK_BITS;
 
 	if (unlikely(!list_is_empty(&wheel->door.unsorted) || !list_is_empty(&wheel->expired)))
-		visit = MIN(visit, clock_now() + BREATHER);
+		visit = MIN(visit, time_now() + BREATHER);
 	visit = MAX(visit, earliest);
 	wheel_set_next_visit(wheel, visit);
 	return visit;

@@ -23,7 +23,7 @@ void world_wait_at_gate(struct m *m)
 
 void world_check_patience(struct m *m)
 {
-	int64_t now = clock_now();
+	int64_t now = time_now();
 
 	if (m->stop_seen != word_load(&stop_count)) {
 		m->stop_seen = word_load(&stop_count);
@@ -55,7 +55,7 @@ void world_stop(void)
 	hart_mask();
 	this_m()->path = THOROUGH_PATH; /* so that a wait is noticed */
 	count_up(&stop_count, 1);
-	stop_time = clock_now();
+	stop_time = time_now();
 	TRACE(trace_event(TRACE_WORLD_STOP, WHY_NONE, 0));
 	word_or(&this_g()->traits, G_STOPPER);
 	word_swap(&sched.world_stopper, this_g());

@@ -32,10 +32,10 @@ static struct message {
 
 static bool wait_while(const volatile uint32_t *status, uint32_t bit)
 {
-	int64_t deadline = clock_now() + PATIENCE;
+	int64_t deadline = time_now() + PATIENCE;
 
 	while (*status & bit)
-		if (clock_now() > deadline)
+		if (time_now() > deadline)
 			return false;
 	return true;
 }

@@ -80,7 +80,7 @@ void hart_pause(unsigned *rounds)
 		return;
 	/* Any pending interrupt cuts the nap short, so give an emulator's turn away as well. */
 	__asm__ volatile("yield");
-	arch_set_timer(clock_tick_at(clock_now() + PAUSE_NAP));
+	arch_set_timer(clock_tick_at(time_now() + PAUSE_NAP));
 	wait_for_interrupt();
 	alarm_set(this_hart()->alarm);
 }

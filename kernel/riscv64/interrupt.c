@@ -85,7 +85,7 @@ void hart_pause(unsigned *rounds)
 		return;
 	/* The alarm is set again afterwards, and the other interrupts stay pending. */
 	csr_write(sie, TIMER_PENDING);
-	arch_set_timer(clock_tick_at(clock_now() + PAUSE_NAP));
+	arch_set_timer(clock_tick_at(time_now() + PAUSE_NAP));
 	wait_for_interrupt();
 	alarm_set(this_hart()->alarm);
 	csr_write(sie, ALL_INTERRUPTS);

@@ -22,7 +22,7 @@ static void (*scheduler_alarm)(void);
 
 static void alarm_for_race(void)
 {
-	if (clock_now() >= due) {
+	if (time_now() >= due) {
 		due = FOREVER;
 		poll_signal_in_interrupt(&time_is_up);
 	} else if (due != FOREVER) {
@@ -45,13 +45,13 @@ static void intrude(void *unused)
 static void arm_at(int64_t origin, int64_t interrupt_time, int64_t phase)
 {
 	hart_mask();
-	for (int64_t tick = clock_now(); clock_now() == tick;)
+	for (int64_t tick = time_now(); time_now() == tick;)
 		;
 	compute(phase);
 
 	int64_t alarm = this_hart()->alarm;
 
-	was_disturbed = alarm <= interrupt_time || clock_now() >= origin;
+	was_disturbed = alarm <= interrupt_time || time_now() >= origin;
 	alarm_set(origin);
 	__asm__ volatile("wfi" : : : "memory");
 	alarm_set(MIN(alarm, due = interrupt_time));

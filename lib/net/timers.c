@@ -23,7 +23,7 @@ static int64_t next_quick_tick = FOREVER, next_second, last_second, next_minute 
 
 HIDDEN u32_t sys_now(void)
 {
-	return clock_now() / MILLISECOND;
+	return time_now() / MILLISECOND;
 }
 
 static void pause_seconds_if_idle(void)
@@ -74,7 +74,7 @@ void net_timers_resume(void)
 	if (!net_timers_are_paused)
 		return;
 
-	int64_t now = clock_now();
+	int64_t now = time_now();
 
 	net_timers_are_paused = false;
 	next_quick_tick = now + QUICK_PERIOD;
@@ -83,7 +83,7 @@ void net_timers_resume(void)
 
 int64_t net_timers_run(void)
 {
-	int64_t now = clock_now();
+	int64_t now = time_now();
 
 	if (now >= next_quick_tick)
 		tick_quickly(now);

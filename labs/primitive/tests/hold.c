@@ -12,12 +12,12 @@ static bool may_intrude, has_intruded, was_last_probe;
 
 static void hold(const char *when, const char *place)
 {
-	int64_t until = clock_now() + LONGEST_HOLD;
+	int64_t until = time_now() + LONGEST_HOLD;
 
 	worker = NULL;
 	log_line("one hart is held %s at %s, while the other runs", when, place);
 	word_store(&may_intrude, true);
-	for (unsigned rounds = 0; !word_load(&has_intruded) && clock_now() < until;)
+	for (unsigned rounds = 0; !word_load(&has_intruded) && time_now() < until;)
 		hart_pause(&rounds);
 }
 
@@ -37,10 +37,10 @@ void probed_spin_lock(spinlock_t *lock, const char *place)
 	expect_masked("spin_lock", place);
 	probe("before spin_lock()", place);
 
-	int64_t until = clock_now() + 20 * MILLISECOND;
+	int64_t until = time_now() + 20 * MILLISECOND;
 
 	for (unsigned rounds = 0; !spin_try_lock(lock); hart_pause(&rounds))
-		EXPECT(clock_now() < until, "spin_lock() at %s finds a lock that is never unlocked",
+		EXPECT(time_now() < until, "spin_lock() at %s finds a lock that is never unlocked",
 		       place);
 	locks_held[this_hart()->id]++;
 }
@@ -120,10 +120,10 @@ static void race_once(int probes)
 	start("worker", work, NULL);
 	hart_mask();
 
-	int64_t until = clock_now() + 10 * MILLISECOND;
+	int64_t until = time_now() + 10 * MILLISECOND;
 
 	for (unsigned rounds = 0; !word_load(&may_intrude); hart_pause(&rounds))
-		EXPECT(clock_now() < until,
+		EXPECT(time_now() < until,
 		       "the call neither returned nor parked: it polls, or waits for a lock");
 	hart_unmask();
 	race.intrude();

@@ -67,7 +67,7 @@ static void work(void *count)
 		word_store(&all_at_work, true);
 	}
 	for (unsigned rounds = 0; !word_load(&all_at_work); hart_pause(&rounds))
-		EXPECT(clock_now() < give_up_at, "a P stayed idle while Gs were waiting");
+		EXPECT(time_now() < give_up_at, "a P stayed idle while Gs were waiting");
 	hart_unmask();
 	waitgroup_done(&finished);
 }
