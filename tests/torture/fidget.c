@@ -59,7 +59,7 @@ static void make_long_call(void)
 
 static void change_p_count(void)
 {
-	OP(gomaxprocs(one_in(2) ? num_cpu() : between(1, MOST_PS)));
+	OP(gomaxprocs(ONE_OF(num_cpu(), between(1, num_cpu()), between(1, MOST_PS))));
 }
 
 static void change_slice(void)
@@ -129,4 +129,32 @@ void fidget(void)
 		audits++;
 	}
 	check_own_state();
+}
+
+/* A scene of fidgets alone. Gs that are tied to their Ms share fewer Ps than there are of those. */
+
+static void stay_pinned(void *turns, int index)
+{
+	OP(g_pin());
+	for (int i = 0; i < *(int *)turns; i++, step()) {
+		if (index == 0 && one_in(4))
+			change_p_count();
+		else if (one_in(64))
+			make_long_call();
+		else
+			one_in(2) ? sleep_briefly() : yield();
+		if (one_in(8)) {
+			OP(g_unpin());
+			sleep_briefly(); /* it may wake on another M */
+			OP(g_pin());
+		}
+	}
+	OP(g_unpin());
+}
+
+void play_pins(int size)
+{
+	int turns = size / 1000 + 10;
+
+	run_actors(between(2, 8), stay_pinned, &turns);
 }

@@ -13,13 +13,21 @@ static const struct scene {
 	void (*play)(int size);
 	int share;
 } scenes[] = {
-	{"channels", play_channels, 10},  {"mutexes", play_mutexes, 3},
-	{"rwmutex", play_rwmutex, 2},	  {"semaphore", play_semaphore, 1},
-	{"condition", play_condition, 2}, {"phases", play_phases, 1},
-	{"posix", play_posix_locks, 1},	  {"timers", play_timers, 4},
-	{"ticker", play_ticker, 1},	  {"scopes", play_scopes, 1},
-	{"yields", play_yields, 2},	  {"tree", play_tree, 2},
-	{"crowd", play_crowd, 1},	  {"last_touch", play_last_touch, 1},
+	{"channels", play_channels, 10},
+	{"mutexes", play_mutexes, 3},
+	{"rwmutex", play_rwmutex, 2},
+	{"semaphore", play_semaphore, 1},
+	{"condition", play_condition, 2},
+	{"phases", play_phases, 1},
+	{"posix", play_posix_locks, 1},
+	{"timers", play_timers, 4},
+	{"ticker", play_ticker, 1},
+	{"scopes", play_scopes, 1},
+	{"yields", play_yields, 2},
+	{"pins", play_pins, 2},
+	{"tree", play_tree, 2},
+	{"crowd", play_crowd, 1},
+	{"last_touch", play_last_touch, 1},
 };
 
 struct round {

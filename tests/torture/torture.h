@@ -133,6 +133,7 @@ void play_timers(int size);
 void play_ticker(int size);
 void play_scopes(int size);
 void play_yields(int size);
+void play_pins(int size);
 void play_tree(int size);
 void play_crowd(int size);
 void play_last_touch(int size);
