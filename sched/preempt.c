@@ -1,5 +1,6 @@
 #include "sched/preempt.h"
 #include "sched/account.h"
+#include "sched/alarm.h"
 #include "sched/favour.h"
 #include "sched/park.h"
 #include "sched/place.h"
@@ -8,6 +9,8 @@
 #include "sched/turns.h"
 #include "sched/woken.h"
 #include "sched/world.h"
+
+#define MOST_OVERRUNS 8
 
 /* Whether the running G should make way for a favoured one, or has run out of favour itself. */
 static bool favour_calls_for_switch(struct m *m, struct p *p)
@@ -103,6 +106,43 @@ static NOINLINE void preempt(struct m *m, struct g *g, enum trace_cause reason)
 	switch_to(next);
 }
 
+/*
+ * With a short slice on a slow machine, the alarm can be due again before the G has run at all,
+ * time after time. Then its slice is made longer. Timers stay as they are.
+ */
+static void leave_time_to_run(struct m *m)
+{
+	int64_t now = clock_now();
+
+	if (likely(m->hart.alarm > now + MICROSECOND)) {
+		m->overruns = 0;
+	} else if (++m->overruns == MOST_OVERRUNS) {
+		m->overruns = 0;
+		m->slice_check = m->spared_until = now + WOKEN_TURN;
+		alarm_update(m);
+	}
+}
+
+/*
+ * To unpack the stack of a G that resumes is to ask for a portion of packing, in one more
+ * interrupt. If that could end its slice, the Gs might only ever pack and unpack each other.
+ */
+static void resume_after_preemption(struct m *m)
+{
+	if (shortage_portion_is_due())
+		m->spared_until = clock_now() + WOKEN_TURN;
+	leave_time_to_run(m);
+}
+
+static bool is_spared(struct m *m, enum trace_cause reason)
+{
+	if ((reason != WHY_SLICE_ENDED && reason != WHY_OUTRANKED) ||
+	    clock_now() >= m->spared_until)
+		return false;
+	alarm_no_later_than(m->spared_until);
+	return true;
+}
+
 void finish_thoroughly(void)
 {
 	struct m *m = this_m();
@@ -121,16 +161,19 @@ void finish_thoroughly(void)
 
 	if (!reason) {
 		choose_path(m, g);
-		return;
+		return leave_time_to_run(m);
 	}
+	if (is_spared(m, reason))
+		return leave_time_to_run(m);
 	/* A blocking call stands for the system call that an operating system would preempt. */
 	if (likely(sched.options.preempt == PREEMPT_ASYNC) || word_load(&g->traits) & G_BLOCKING) {
 		preempt(m, g, reason);
-		return;
+		return resume_after_preemption(this_m());
 	}
 	word_store(&m->preempt_at_call, sched.options.preempt == PREEMPT_CALL);
 	if (world_stopper())
 		world_check_patience(m);
+	leave_time_to_run(m);
 }
 
 static NOINLINE void preempt_if_due(void)

@@ -239,6 +239,10 @@ struct m {
 	int64_t trace_due;   /* FOREVER on all Ms but one */
 	int64_t blocking_since;
 
+	/* So that Gs get on, however short the slice. See sched/preempt.c. */
+	int overruns;	      /* interrupts in a row that ended with the alarm due again */
+	int64_t spared_until; /* no slice ends before then */
+
 	/* See sched/turns.h. */
 	struct p *offered; /* by the M that woke this one */
 	struct p *last_p;

@@ -75,3 +75,8 @@ def test_the_audit_names_what_is_broken(run, name, words):
 def test_unpacking_is_no_point_of_preemption(run):
     check_cases(run, "torture_finds", ["unpacking_is_no_point_of_preemption"], icount=True,
                 options="preempt=call packing=always")
+
+
+def test_gs_get_on_when_a_switch_outlasts_a_slice(run):
+    check_cases(run, "torture_finds", ["gs_get_on_when_a_switch_outlasts_a_slice"], icount=True,
+                options="policy=slow slice=10us")

@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <hartgo/inspect.h>
+#include <hartgo/policy.h>
 
 static volatile long *lent;
 static volatile bool other_has_run;
@@ -33,6 +34,27 @@ CASE(unpacking_is_no_point_of_preemption)
 		;
 	CHECK(*lent == 7 && !other_has_run);
 	chan_close(gate);
+}
+
+static int64_t slow_key(UNUSED struct task_queue *queue, UNUSED struct task *task)
+{
+	for (volatile int i = 0; i < 10000; i++)
+		;
+	return 0;
+}
+
+POLICY(slow, .key = slow_key, .slice = policy_whole_slice);
+
+static void count_a_while(UNUSED void *arg)
+{
+	for (volatile int i = 0; i < 100000; i++)
+		;
+}
+
+/* With policy=slow and slice=10us, which stand for a slow machine. */
+CASE(gs_get_on_when_a_switch_outlasts_a_slice)
+{
+	run_gs(2, count_a_while);
 }
 
 /* These two pass an audit, spoil a private field, and must fail the next. */
