@@ -112,7 +112,7 @@ static NOINLINE void preempt(struct m *m, struct g *g, enum trace_cause reason)
  */
 static void leave_time_to_run(struct m *m)
 {
-	int64_t now = clock_now();
+	int64_t now = time_now();
 
 	if (likely(m->hart.alarm > now + MICROSECOND)) {
 		m->overruns = 0;
@@ -130,14 +130,13 @@ static void leave_time_to_run(struct m *m)
 static void resume_after_preemption(struct m *m)
 {
 	if (shortage_portion_is_due())
-		m->spared_until = clock_now() + WOKEN_TURN;
+		m->spared_until = time_now() + WOKEN_TURN;
 	leave_time_to_run(m);
 }
 
 static bool is_spared(struct m *m, enum trace_cause reason)
 {
-	if ((reason != WHY_SLICE_ENDED && reason != WHY_OUTRANKED) ||
-	    clock_now() >= m->spared_until)
+	if ((reason != WHY_SLICE_ENDED && reason != WHY_OUTRANKED) || time_now() >= m->spared_until)
 		return false;
 	alarm_no_later_than(m->spared_until);
 	return true;
