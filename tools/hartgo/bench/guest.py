@@ -68,8 +68,9 @@ class Guest:
     def counted(self, workloads: str, options: str = "") -> Figures:
         return self.run(replace(self.settings, args=f"{options} -- marks {workloads}"))
 
-    def timed(self, workloads: str, harts: int) -> Figures:
-        return self.run(replace(self.settings, args=f"-- {workloads}", icount=False, cpus=harts))
+    def timed(self, workloads: str, harts: int, options: str = "") -> Figures:
+        args = f"{options} -- {workloads}"
+        return self.run(replace(self.settings, args=args, icount=False, cpus=harts))
 
     def profiled(self, workloads: str, span: Span | None = None,
                  options: str = "") -> tuple[Figures, Profile]:

@@ -35,6 +35,7 @@ def wall_tables(architecture: str) -> list[Table]:
         runs = {"peer": read_figures(execute(*peer, *TIMED)) if peer else {},
                 "own": guest.timed(" ".join(TIMED), harts=2),
                 "one": guest.timed(" ".join(INDEPENDENT), harts=1),
+                "one of two": guest.timed(" ".join(INDEPENDENT), harts=2, options="maxcpus=1"),
                 "two": guest.timed(" ".join(INDEPENDENT), harts=2)}
         if peer and (missing := [name for name in TIMED if name not in runs["peer"]]):
             raise Failure(f"PEER printed no figure for {', '.join(missing)}")
@@ -52,15 +53,16 @@ def wall_tables(architecture: str) -> list[Table]:
                 "" if name in WITHOUT_TARGET else verdict(middle["peer", name] / own, LEAD_TARGET)]
 
     def independent_row(name: str) -> list[str]:
-        one, two = middle["one", name], middle["two", name]
+        one, two, one_of_two = (middle[run, name] for run in ["one", "two", "one of two"])
         return [f"`{name}`", f"{one:,.1f}", f"{two:,.1f}", f"{one / two:.2f}",
-                verdict(one / two, SPEEDUP_TARGET)]
+                verdict(one / two, SPEEDUP_TARGET), f"{one_of_two:,.1f}", f"{one_of_two / two:.2f}"]
 
     return [
         Table("wall", f"Nanoseconds an operation on two harts, the median of {ROUNDS} rounds:",
               ["Workload", "hartgo", "Range", *(["Peer", f"{LEAD_TARGET}x ahead"] if peer else [])],
               [timed_row(name) for name in TIMED]),
         Table("speedup", "Independent work, in nanoseconds an operation:",
-              ["Workload", "One hart", "Two harts", "Ratio", f"Target {SPEEDUP_TARGET}"],
+              ["Workload", "One hart", "Two harts", "Ratio", f"Target {SPEEDUP_TARGET}",
+               "One of two", "Ratio"],
               [independent_row(name) for name in INDEPENDENT]),
     ]
