@@ -37,12 +37,15 @@ static bool pack_until_spare(size_t size)
 	return true;
 }
 
-/* A G that has yet to start is promised a whole page, most of which it may never need. */
-static bool start_new_gs(void)
+/*
+ * A G that has yet to start is promised a whole page, most of which it may never need. True if some
+ * have started since that much was `promised`: here, or while the caller was preempted in its lap.
+ */
+static bool start_new_gs(size_t promised)
 {
-	size_t promised = pages_promised();
-
-	return promised > SPARE && packer.let_new_gs_start() && pages_promised() != promised;
+	if (pages_promised() > SPARE)
+		packer.let_new_gs_start();
+	return pages_promised() != promised;
 }
 
 static bool pack_for(size_t size)
@@ -55,11 +58,12 @@ static bool pack_for(size_t size)
 		return false;
 	for (int laps = 0; laps < MAX_LAPS; laps++) {
 		uint64_t packs = pack_counts().packs;
+		size_t promised = pages_promised();
 
 		if (pack_until_spare(size))
 			return true;
 		/* If the lap packed many, others took that room, and it can be made again. */
-		if (!start_new_gs() && pack_counts().packs - packs < SPARE / PAGE_SIZE)
+		if (!start_new_gs(promised) && pack_counts().packs - packs < SPARE / PAGE_SIZE)
 			break;
 	}
 

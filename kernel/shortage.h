@@ -22,7 +22,7 @@ enum packing_mode {
 /* sched/packer.c sets it, unless packing is off. */
 extern HIDDEN struct packer {
 	bool (*pack_portion)(void);	/* masked. False if it has to wait for another hart */
-	bool (*let_new_gs_start)(void); /* false if the caller cannot make way for them */
+	void (*let_new_gs_start)(void); /* unless the caller cannot make way for them */
 	uint64_t swept;			/* counts the Gs that it has finished with */
 	uint64_t (*after_a_lap)(void);	/* what `swept` is once every G has had its next turn */
 	bool always;

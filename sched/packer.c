@@ -108,13 +108,11 @@ static uint64_t after_a_lap(void)
 }
 
 /* Only where an interrupt might have taken the hart from the caller anyway. */
-static bool let_new_gs_start(void)
+static void let_new_gs_start(void)
 {
-	if (sched.options.preempt != PREEMPT_ASYNC ||
-	    word_load(&this_g()->traits) & (G_REALTIME | G_SYSTEM | G_BLOCKING | G_STOPPER))
-		return false;
-	g_yield();
-	return true;
+	if (sched.options.preempt == PREEMPT_ASYNC &&
+	    !(word_load(&this_g()->traits) & (G_REALTIME | G_SYSTEM | G_BLOCKING | G_STOPPER)))
+		g_yield();
 }
 
 static void (*usual_alarm)(void);

@@ -18,6 +18,11 @@ def test_packing_keeps_pace_and_a_realtime_g_on_time(run):
     check_cases(run, "packing", names, icount=True, mem="32M", timeout=120)
 
 
+def test_gs_that_start_during_a_lap_are_packed_in_the_next(run):
+    check_cases(run, "packing", ["malloc_is_preempted_at_any_point_of_its_lap"], icount=True,
+                mem="8M", options="slice=1ms")
+
+
 def test_touches_race_with_the_packer(run):
     check_cases(run, "packing_races", options="packing=always slice=100us", cpus=4)
 

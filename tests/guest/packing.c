@@ -195,6 +195,35 @@ CASE_BY_NAME(malloc_outlasts_a_burst_of_touches)
 	join_crowd(CROWD);
 }
 
+static void use_up_the_slice(UNUSED void *arg)
+{
+	for (int64_t end = time_now() + 2 * MILLISECOND; time_now() < end;)
+		;
+}
+
+/*
+ * The Gs hold most of the memory as promises, and start when malloc is preempted: in some round,
+ * just as it has found nothing to pack. Counted, in 8M, with slice=1ms.
+ */
+CASE_BY_NAME(malloc_is_preempted_at_any_point_of_its_lap)
+{
+	for (int64_t delay = 1; delay < 200 * MICROSECOND; delay += 4 * MICROSECOND) {
+		park_crowd(0, wait_at_gate);
+		waitgroup_add(&parked, 600);
+		g_sleep(MILLISECOND);
+		start_gs(600, wait_with_mark);
+		go_with((struct g_options){.realtime = true, .start = time_now() + delay},
+			use_up_the_slice, NULL);
+
+		void *volatile block = malloc(3 * MIB);
+
+		CHECK(block);
+		free(block);
+		chan_close(gate);
+		join_crowd(600);
+	}
+}
+
 static void wait_amid_strtok(long number)
 {
 	char text[24];
