@@ -92,7 +92,8 @@ function revealLane(lane) {
 
 function revealEvent() {
   const now = timeOf(state.event), half = (state.to - state.from) / 2;
-  if (now < state.from || now > state.to)
+  // The view's ends come back from the zoom a hair off, which must not count as out of view.
+  if (now < Math.round(state.from) || now > Math.round(state.to))
     show(now - half, now + half);
   revealLane(lanesBy(state.lanes).laneOf(state.event));
 }
