@@ -11,32 +11,41 @@
 #include "sched/turns.h"
 #include "sched/world.h"
 
-/* The G may go only to this M's queue from now on, which the quick path knows nothing of. */
-ALWAYS_INLINE void tie_to_m(struct g *g, enum g_trait trait)
+/*
+ * The G may go only to this M's queue from now on, which the quick path knows nothing of. Returns
+ * the traits that it had.
+ */
+ALWAYS_INLINE uint64_t tie_to_m(struct g *g, enum g_trait trait)
 {
 	g->home = this_m();
 	word_store(&g->has_extras, true);
-	word_or(&g->traits, trait);
 	this_m()->path = THOROUGH_PATH;
+	return word_or(&g->traits, trait);
+}
+
+static NOINLINE void begin_with_traits(uint64_t traits)
+{
+	if (traits & (G_BLOCKING | G_STOPPER))
+		panic(traits & G_STOPPER ? "blocking while the world is stopped: blocking_begin"
+					 : "blocking_begin inside a blocking call");
+	TRACE(trace_call(TRACE_CALL_BEGIN));
+	hart_unmask();
 }
 
 void blocking_begin(void)
 {
-	struct g *g = this_g();
-
 	hart_mask();
 
 	struct m *m = this_m();
+	uint64_t traits = tie_to_m(this_g(), G_BLOCKING);
 
-	if (unlikely(word_load(&g->traits) & (G_BLOCKING | G_STOPPER)))
-		panic(has_stopped_world(g) ? "blocking while the world is stopped: blocking_begin"
-					   : "blocking_begin inside a blocking call");
-	tie_to_m(g, G_BLOCKING);
-	count_up(&m->p->syscalltick, 1);
+	if (likely(m->p)) /* else this is a call within a long one */
+		count_up(&m->p->syscalltick, 1);
 	m->blocking_since = time_now();
 	if (m->slice_check > m->blocking_since + 2 * SHORT_CALL)
 		alarm_no_later_than(m->slice_check = m->blocking_since + 2 * SHORT_CALL);
-	TRACE((void)rare_call(trace_call, TRACE_CALL_BEGIN));
+	if (unlikely(traits & ~(uint64_t)(G_SYSTEM | G_REALTIME | G_PINNED)))
+		return begin_with_traits(traits);
 	hart_unmask();
 }
 
@@ -72,16 +81,24 @@ static NOINLINE void return_without_p(struct m *m, struct g *g)
 	hart_unmask();
 }
 
+static NOINLINE void end_slowly(uint64_t traits)
+{
+	if (!(traits & G_BLOCKING))
+		panic("blocking_end without blocking_begin");
+	TRACE(trace_call(TRACE_CALL_END));
+	if (!this_m()->p)
+		return return_without_p(this_m(), this_g());
+	hart_unmask();
+}
+
 void blocking_end(void)
 {
-	struct g *g = this_g();
-
 	hart_mask();
-	if (unlikely(!(word_and(&g->traits, ~(uint64_t)G_BLOCKING) & G_BLOCKING)))
-		panic("blocking_end without blocking_begin");
-	TRACE((void)rare_call(trace_call, TRACE_CALL_END));
-	if (unlikely(!this_m()->p))
-		return return_without_p(this_m(), g);
+
+	uint64_t traits = word_and(&this_g()->traits, ~(uint64_t)G_BLOCKING);
+
+	if (unlikely(traits != G_BLOCKING || !this_m()->p))
+		return end_slowly(traits);
 	hart_unmask();
 }
 

@@ -43,7 +43,7 @@ void trace_yield(struct g *g);
 void trace_preempt(struct g *g, enum trace_cause cause);
 void trace_end(struct g *g);
 
-HIDDEN void trace_call(enum trace_kind begin_or_end);
+void trace_call(enum trace_kind begin_or_end);
 void trace_release_p(const struct m *heir); /* NULL unless the P is handed off */
 void trace_wake_m(const struct m *m, const struct p *p);
 void trace_device_interrupt(unsigned irq);

@@ -110,7 +110,8 @@ HARTGO_INLINE uint64_t hart_ticks(void)
 		old_;                                                                              \
 	})
 
-#define HARTGO_UPDATE(instruction, word, value)                                                    \
+/* NOLINTBEGIN(bugprone-macro-parentheses): `operand` is a constraint */
+#define HARTGO_UPDATE(instruction, operand, word, value)                                           \
 	__extension__({                                                                            \
 		__typeof__(*(word)) old_, new_, operand_ = (value);                                \
 		uint32_t lost_;                                                                    \
@@ -120,17 +121,18 @@ HARTGO_INLINE uint64_t hart_ticks(void)
 				 "cbnz %w2, 1b\n"                                                  \
 				 "dmb ish"                                                         \
 				 : "=&r"(old_), "=&r"(new_), "=&r"(lost_), "+Q"(*(word))           \
-				 : "r"(operand_)                                                   \
+				 : operand(operand_)                                               \
 				 : "memory");                                                      \
 		old_;                                                                              \
 	})
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* These return the old value. */
 #define word_swap(word, value) HARTGO_SWAP("ldxr", "stlxr", "dmb ish", word, value)
 #define word_swap_acquire(word, value) HARTGO_SWAP("ldaxr", "stxr", "", word, value)
-#define word_add(word, value) HARTGO_UPDATE("add", word, value)
-#define word_and(word, value) HARTGO_UPDATE("and", word, value)
-#define word_or(word, value) HARTGO_UPDATE("orr", word, value)
+#define word_add(word, value) HARTGO_UPDATE("add", "r", word, value)
+#define word_and(word, value) HARTGO_UPDATE("and", "rL", word, value)
+#define word_or(word, value) HARTGO_UPDATE("orr", "rL", word, value)
 
 /* As word_swap_acquire(word, 0). */
 #define word_take(word)                                                                            \
